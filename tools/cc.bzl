@@ -2,14 +2,22 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 
-WARNINGS = ["-Wall", "-Wextra", "-Wno-unused-parameter", "-Wno-missing-field-initializers", "-Werror"]
+# In hetc's own workspace, .bazelrc sets what hetc's code depends on. Another workspace has flags of
+# its own, and is not to be stopped by a warning.
+_WORKSPACE_COPTS = ["-std=c++20", "-fPIC", "-DNDEBUG"] if Label("//:BUILD.bazel").workspace_name else ["-Werror"]
+
+WARNINGS = ["-Wall", "-Wextra", "-Wno-unused-parameter", "-Wno-missing-field-initializers"] + _WORKSPACE_COPTS
 
 # The compiler spends its time inside LLVM's libraries, so its own code gains nothing from -O2 and
 # builds much faster without.
-_COMPILER_COPTS = WARNINGS + ["-O1", "-fno-exceptions"]
+_COMPILER_COPTS = WARNINGS + ["-O1", "-fno-exceptions"] + select(
+    {Label("//tools:clang"): []},
+    no_match_error = "hetc builds with Clang 22: add `common --repo_env=CC=clang-22` to .bazelrc",
+)
 
 def compiler_library(name, copts = [], **kwargs):
-    cc_library(name = name, copts = _COMPILER_COPTS + copts, **kwargs)
+    # Libraries leave symbols for their users to define, which only a static link allows.
+    cc_library(name = name, copts = _COMPILER_COPTS + copts, linkstatic = True, **kwargs)
 
 def compiler_binary(name, copts = [], **kwargs):
     cc_binary(name = name, copts = _COMPILER_COPTS + copts, **kwargs)
