@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: measure.sh small|cpu|gpu PROGRAM
+# usage: measure.sh small|gpu PROGRAM
 # Runs one benchmark on the input of that scale, and fails if its checksum is not the serial one.
 set -euo pipefail
 
@@ -7,19 +7,14 @@ name=${2##*/}
 # The size, the steps, the checksum of a build with no directives, and the relative tolerance.
 case ${name%%_*}/$1 in
   jacobi/small) row='75 2 1.959865237634e+02 1e-9' ;;
-  jacobi/cpu) row='1501 10 2.837165464932e+02 1e-9' ;;
   jacobi/gpu) row='8001 2 2.034926857114e+02 1e-9' ;;
   nbody/small) row='101 2 7.193460017916e-01 1e-4' ;;
-  nbody/cpu) row='8001 2 5.950230146266e+01 1e-4' ;;
   nbody/gpu) row='30001 1 1.115458446454e+02 1e-4' ;;
   spmv/small) row='1001 2 6.035030992063e+04 1e-9' ;;
-  spmv/cpu) row='300001 10 1.810542464365e+07 1e-9' ;;
   spmv/gpu) row='3000001 5 1.810538110197e+08 1e-9' ;;
   *) echo "measure.sh: $name has no input of scale $1" >&2 && exit 2 ;;
 esac
 read -r size steps serial tolerance <<<"$row"
 
-"$2" "$size" "$steps" | LC_ALL=C awk -v name="$name" -v serial="$serial" -v tolerance="$tolerance" '
-  { print }
-  $1 == "seconds" && $4 ~ /^[0-9]/ && ($4 / serial - 1) ^ 2 < tolerance ^ 2 { agrees = 1 }
-  END { if (!agrees) { print name ": the serial checksum is " serial > "/dev/stderr"; exit 1 } }'
+"$2" "$size" "$steps" |
+  LC_ALL=C awk -v serial="$serial" -v tolerance="$tolerance" -f "$(dirname "$0")/agree.awk"

@@ -1,15 +1,59 @@
-"""The benchmarks: every kernel in every language."""
+"""Builds the programs of programs/, and checks their answers."""
 
-BENCHMARKS = {
-    "%s_%s" % (kernel, language): struct(
-        srcs = (["timing.f90"] if language == "fortran" else []) + ["%s.%s" % (kernel, suffix)],
-        peer = "//third_party:flang_tool" if language == "fortran" else "//third_party:clang_tool",
-        linkopts = linkopts,
-    )
-    for kernel in ["jacobi", "nbody", "spmv"]
-    for language, suffix, linkopts in [
-        ("c", "c", ["-lm"]),
-        ("cpp", "cpp", ["-lstdc++", "-lm"]),
-        ("fortran", "f90", []),
-    ]
+load("//tests:program.bzl", "program")
+load(":suite.bzl", "TOLERANCES")
+
+_LANGUAGES = {
+    "c": struct(name = "c", srcs = [], plain = "clang", linkopts = ["-lm"]),
+    "cpp": struct(name = "cpp", srcs = [], plain = "clang", linkopts = ["-lstdc++", "-lm"]),
+    "f90": struct(name = "fortran", srcs = ["programs/timing.f90"], plain = "flang", linkopts = []),
 }
+
+# The programs of the GPU kit, with their sources.
+BENCHMARKS = {
+    "%s_%s" % (kernel, language.name): "%s.%s" % (kernel, suffix)
+    for kernel in ["jacobi", "nbody", "spmv"]
+    for suffix, language in _LANGUAGES.items()
+}
+
+def benchmark(name, source, **kwargs):
+    """An executable from a source in programs/.
+
+    Args:
+      name: the executable's name.
+      source: the file's name.
+      **kwargs: passed to `program`.
+    """
+    language = _LANGUAGES[source.split(".")[1]]
+    program(
+        name = name,
+        srcs = language.srcs + ["programs/" + source],
+        hdrs = ["programs/timing.h"],
+        linkopts = language.linkopts,
+        **kwargs
+    )
+
+def answer_tests(name, kinds, number_bytes, arguments):
+    """Makes, for each kind, a test that multicore and emu give the answer of a plain build.
+
+    Args:
+      name: a source in programs/.
+      kinds: the offload kinds to build it as.
+      number_bytes: the size of the numbers that it computes with.
+      arguments: its size and steps.
+    """
+    stem, suffix = name.split(".")
+    language = _LANGUAGES[suffix]
+    plain = "%s_%s_plain" % (stem, language.name)
+    benchmark(plain, name, compiler = "//third_party:%s_tool" % language.plain)
+    for kind in kinds:
+        built = "%s_%s_%s" % (stem, language.name, kind)
+        benchmark(built, name, copts = ["-f" + kind, "-O3", "--offload-arch=cpu,emu"])
+        native.sh_test(
+            name = built + "_test",
+            size = "small",
+            srcs = ["answer_test.sh"],
+            args = ["$(rootpath %s)" % each for each in [plain, built]] +
+                   [TOLERANCES[number_bytes], arguments],
+            data = [plain, built, "agree.awk"],
+        )

@@ -21,23 +21,20 @@ static double sweep(int n, const double* restrict from, double* restrict to) {
 }
 
 int main(int argc, char** argv) {
-  const int n = argument(argc, argv, 1), steps = argument(argc, argv, 2);
+  Run run = parse_run(argc, argv);
+  const int n = run.size;
   double* a = malloc(sizeof *a * n * n);
   double* b = malloc(sizeof *b * n * n);
   for (int i = 0; i < n * n; i++) a[i] = b[i] = i % 101;
 
-  double best = HUGE_VAL, checksum = 0;
+  double checksum = 0;
 #pragma acc data copy(a[0 : n * n]) copyin(b[0 : n * n])
-  for (int repeat = 0; repeat < kRepeats; repeat++) {
-    const double start = now();
-    for (int step = 0; step < steps; step++) {
-      checksum += sweep(n, a, b);
-      checksum += sweep(n, b, a);
-    }
-    best = best_since(start, best);
+  while (next_step(&run)) {
+    checksum += sweep(n, a, b);
+    checksum += sweep(n, b, a);
   }
   for (int i = 0; i < n * n; i++) checksum += a[i] / n / n;
-  report(best, checksum, 32.0 * n * n * steps, "GB/s");
+  report(&run, checksum, 14.0 * n * n, 32.0 * n * n);
   free(a);
   free(b);
 }

@@ -3,30 +3,24 @@ program jacobi
   use timing
   implicit none
   real(8), allocatable :: a(:, :), b(:, :)
-  real(8) :: best, checksum, start
-  integer :: n, steps, i, j, repeat, step
+  real(8) :: checksum
+  integer :: n, i, j
 
-  n = argument(1)
-  steps = argument(2)
+  call parse_run(n)
   allocate(a(n, n))
   do concurrent (j = 1:n, i = 1:n)
     a(i, j) = mod((j - 1)*n + i - 1, 101)
   end do
   b = a
 
-  best = huge(best)
   checksum = 0
   !$acc data copy(a) copyin(b)
-  do repeat = 1, repeats
-    start = now()
-    do step = 1, steps
-      checksum = checksum + sweep(n, a, b)
-      checksum = checksum + sweep(n, b, a)
-    end do
-    best = min(best, now() - start)
+  do while (next_step())
+    checksum = checksum + sweep(n, a, b)
+    checksum = checksum + sweep(n, b, a)
   end do
   !$acc end data
-  call report(best, checksum + sum(a)/n/n, 32d0*n*n*steps, 'GB/s')
+  call report(checksum + sum(a)/n/n, 14d0*n*n, 32d0*n*n)
 
 contains
 

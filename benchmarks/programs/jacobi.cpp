@@ -24,21 +24,18 @@ Real Sweep(int n, const Real* from, Real* to) {
 }
 
 int main(int argc, char** argv) {
-  const int n = argument(argc, argv, 1), steps = argument(argc, argv, 2), cells = n * n;
+  Run run = parse_run(argc, argv);
+  const int n = run.size, cells = n * n;
   std::vector<double> grid(cells), spare(cells);
   double *a = grid.data(), *b = spare.data();
   for (int i = 0; i < cells; i++) a[i] = b[i] = i % 101;
 
-  double best = HUGE_VAL, checksum = 0;
+  double checksum = 0;
 #pragma acc data copy(a[0 : cells]) copyin(b[0 : cells])
-  for (int repeat = 0; repeat < kRepeats; repeat++) {
-    const double start = now();
-    for (int step = 0; step < steps; step++) {
-      checksum += Sweep(n, a, b);
-      checksum += Sweep(n, b, a);
-    }
-    best = best_since(start, best);
+  while (next_step(&run)) {
+    checksum += Sweep(n, a, b);
+    checksum += Sweep(n, b, a);
   }
   for (const double value : grid) checksum += value / cells;
-  report(best, checksum, 32.0 * cells * steps, "GB/s");
+  report(&run, checksum, 14.0 * n * n, 32.0 * n * n);
 }

@@ -30,7 +30,8 @@ static void advance(int n, float* restrict p, float* restrict v, float dt) {
 }
 
 int main(int argc, char** argv) {
-  const int n = argument(argc, argv, 1), steps = argument(argc, argv, 2);
+  Run run = parse_run(argc, argv);
+  const int n = run.size;
   float* p = malloc(sizeof *p * 4 * n);
   float* v = calloc(n, 3 * sizeof *v);
   for (int i = 0; i < n; i++) {
@@ -40,15 +41,11 @@ int main(int argc, char** argv) {
     p[3 * n + i] = 1.0f / (float)n;
   }
 
-  double best = HUGE_VAL, checksum = 0;
+  double checksum = 0;
 #pragma acc data copyin(p[0 : 4 * n]) copy(v[0 : 3 * n])
-  for (int repeat = 0; repeat < kRepeats; repeat++) {
-    const double start = now();
-    for (int step = 0; step < steps; step++) advance(n, p, v, 0.001f);
-    best = best_since(start, best);
-  }
+  while (next_step(&run)) advance(n, p, v, 0.001f);
   for (int i = 0; i < 3 * n; i++) checksum += fabsf(v[i]);
-  report(best, checksum, 20.0 * n * n * steps, "GFLOP/s");
+  report(&run, checksum, 20.0 * n * n, 64.0 * n);
   free(p);
   free(v);
 }

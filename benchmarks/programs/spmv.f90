@@ -4,11 +4,9 @@ program spmv
   implicit none
   integer, allocatable :: start(:), column(:)
   real(8), allocatable :: values(:), x(:), y(:)
-  real(8) :: best, begin
-  integer :: n, steps, entries, i, k, repeat, step
+  integer :: n, entries, i, k
 
-  n = argument(1)
-  steps = argument(2)
+  call parse_run(n)
   allocate(start(n + 1), x(n), y(n))
   start(1) = 1
   do i = 1, n
@@ -24,17 +22,12 @@ program spmv
     end do
   end do
 
-  best = huge(best)
   !$acc data copyin(start, column, values, x) copyout(y)
-  do repeat = 1, repeats
-    begin = now()
-    do step = 1, steps
-      call multiply(start, column, values, x, y)
-    end do
-    best = min(best, now() - begin)
+  do while (next_step())
+    call multiply(start, column, values, x, y)
   end do
   !$acc end data
-  call report(best, sum(y), (12d0*entries + 20d0*n)*steps, 'GB/s')
+  call report(sum(y), 2d0*entries, 12d0*entries + 20d0*n)
 
 contains
 

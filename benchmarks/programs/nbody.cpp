@@ -41,7 +41,8 @@ static void Advance(int n, Body* bodies, Vec* velocity, float dt) {
 }
 
 int main(int argc, char** argv) {
-  const int n = argument(argc, argv, 1), steps = argument(argc, argv, 2);
+  Run run = parse_run(argc, argv);
+  const int n = run.size;
   std::vector<Body> bodies(n);
   std::vector<Vec> velocity(n);
   for (int i = 0; i < n; i++) {
@@ -50,14 +51,10 @@ int main(int argc, char** argv) {
   Body* b = bodies.data();
   Vec* v = velocity.data();
 
-  double best = HUGE_VAL, checksum = 0;
+  double checksum = 0;
 #pragma acc data copyin(b[0 : n]) copy(v[0 : n])
-  for (int repeat = 0; repeat < kRepeats; repeat++) {
-    const double start = now();
-    for (int step = 0; step < steps; step++) Advance(n, b, v, 0.001f);
-    best = best_since(start, best);
-  }
+  while (next_step(&run)) Advance(n, b, v, 0.001f);
   for (const Vec& each : velocity)
     checksum += std::abs(each.x) + std::abs(each.y) + std::abs(each.z);
-  report(best, checksum, 20.0 * n * n * steps, "GFLOP/s");
+  report(&run, checksum, 20.0 * n * n, 64.0 * n);
 }

@@ -3,11 +3,9 @@ program nbody
   use timing
   implicit none
   real, allocatable :: position(:, :), velocity(:, :), mass(:)
-  real(8) :: best, start
-  integer :: n, steps, i, repeat, step
+  integer :: n, i
 
-  n = argument(1)
-  steps = argument(2)
+  call parse_run(n)
   allocate(position(n, 3))
   allocate(velocity(n, 3), source=0.0)
   allocate(mass(n), source=1.0/n)
@@ -15,17 +13,12 @@ program nbody
     position(i + 1, :) = [real(sin(1d0*i)), real(cos(3d0*i)), real(i)/n]
   end do
 
-  best = huge(best)
   !$acc data copyin(position, mass) copy(velocity)
-  do repeat = 1, repeats
-    start = now()
-    do step = 1, steps
-      call advance(n, position, velocity, mass, 0.001)
-    end do
-    best = min(best, now() - start)
+  do while (next_step())
+    call advance(n, position, velocity, mass, 0.001)
   end do
   !$acc end data
-  call report(best, sum(abs(real(velocity, 8))), 20d0*n*n*steps, 'GFLOP/s')
+  call report(sum(abs(real(velocity, 8))), 20d0*n*n, 64d0*n)
 
 contains
 

@@ -1,6 +1,5 @@
 // Products of a vector and a banded matrix in compressed rows of 20 to 44 entries.
 
-#include <cmath>
 #include <vector>
 
 #include "timing.h"
@@ -24,7 +23,8 @@ struct Matrix {
 };
 
 int main(int argc, char** argv) {
-  const int n = argument(argc, argv, 1), steps = argument(argc, argv, 2);
+  Run run = parse_run(argc, argv);
+  const int n = run.size;
   std::vector<int> start(n + 1);
   for (int i = 0; i < n; i++) start[i + 1] = start[i] + 20 + i % 25;
   const int entries = start[n];
@@ -40,14 +40,10 @@ int main(int argc, char** argv) {
   }
   Matrix a = {n, start.data(), column.data(), value.data()};
 
-  double best = HUGE_VAL, checksum = 0;
+  double checksum = 0;
 #pragma acc data copyin(a, x[0 : n]) copyout(y[0 : n])
 #pragma acc data copyin(a.start[0 : n + 1], a.column[0 : entries], a.value[0 : entries])
-  for (int repeat = 0; repeat < kRepeats; repeat++) {
-    const double begin = now();
-    for (int step = 0; step < steps; step++) a.Multiply(x, y);
-    best = best_since(begin, best);
-  }
+  while (next_step(&run)) a.Multiply(x, y);
   for (const double each : output) checksum += each;
-  report(best, checksum, (12.0 * entries + 20.0 * n) * steps, "GB/s");
+  report(&run, checksum, 2.0 * entries, 12.0 * entries + 20.0 * n);
 }

@@ -1,7 +1,5 @@
 // Products of a vector and a banded matrix in compressed rows of 20 to 44 entries.
 
-#include <math.h>
-
 #include "timing.h"
 
 static void multiply(int n, const int* start, const int* column, const double* value,
@@ -17,7 +15,8 @@ static void multiply(int n, const int* start, const int* column, const double* v
 }
 
 int main(int argc, char** argv) {
-  const int n = argument(argc, argv, 1), steps = argument(argc, argv, 2);
+  Run run = parse_run(argc, argv);
+  const int n = run.size;
   int* start = calloc(n + 1, sizeof *start);
   for (int i = 0; i < n; i++) start[i + 1] = start[i] + 20 + i % 25;
   const int entries = start[n];
@@ -33,16 +32,12 @@ int main(int argc, char** argv) {
     }
   }
 
-  double best = HUGE_VAL, checksum = 0;
+  double checksum = 0;
 #pragma acc data copyin(start[0 : n + 1], column[0 : entries], value[0 : entries], x[0 : n]) \
     copyout(y[0 : n])
-  for (int repeat = 0; repeat < kRepeats; repeat++) {
-    const double begin = now();
-    for (int step = 0; step < steps; step++) multiply(n, start, column, value, x, y);
-    best = best_since(begin, best);
-  }
+  while (next_step(&run)) multiply(n, start, column, value, x, y);
   for (int i = 0; i < n; i++) checksum += y[i];
-  report(best, checksum, (12.0 * entries + 20.0 * n) * steps, "GB/s");
+  report(&run, checksum, 2.0 * entries, 12.0 * entries + 20.0 * n);
   free(start);
   free(column);
   free(value);
