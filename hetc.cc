@@ -1,18 +1,13 @@
-// The compiler: the driver and a list of plugins.
+// The compiler: the driver and a list of plugins, which hetc_compiler (plugins/defs.bzl) writes.
+
+#include <cstddef>
 
 #include "driver/driver.h"
 #include "plugins/plugin.h"
 
-extern "C" {
-void hetc_plugin_openacc(hetc::plugins::Registrar&);
-void hetc_plugin_polyhedral(hetc::plugins::Registrar&);
-void hetc_plugin_cpu(hetc::plugins::Registrar&);
-void hetc_plugin_emu(hetc::plugins::Registrar&);
-void hetc_plugin_nvptx(hetc::plugins::Registrar&);
-}
+extern "C" const hetc::plugins::Entry hetc_linked_plugins[];
+extern "C" const size_t hetc_linked_plugin_count;
 
 int main(int argc, char** argv) {
-  return hetc::driver::Main(argc, argv,
-                            {hetc_plugin_openacc, hetc_plugin_polyhedral, hetc_plugin_cpu,
-                             hetc_plugin_emu, hetc_plugin_nvptx});
+  return hetc::driver::Main(argc, argv, {hetc_linked_plugins, hetc_linked_plugin_count});
 }

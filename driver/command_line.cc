@@ -15,6 +15,7 @@
 #include "llvm/Option/ArgList.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
+#include "plugins/loading.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
@@ -52,6 +53,8 @@ constexpr std::array kDriverOptions = {
     Flag("-###", &CommandLine::print_jobs, "Print the jobs instead of running them"),
     Flag("-v", &CommandLine::verbose, "Print the jobs as they run"),
     Flag("--verbose", &CommandLine::verbose, ""),
+    DriverOption{{plugins::kLoadOption, Option::Form::kJoined, "<file>",
+                  "Load a plugin, after those of HETC_PLUGIN_PATH"}},
     Flag("--list-plugins", &CommandLine::list_plugins, "List the offload kinds and the targets"),
     Flag("--version", &CommandLine::version, "Print the version"),
     Flag("--help", &CommandLine::help, "Print this text"),
@@ -150,7 +153,7 @@ class Parser {
       command_.*row.flag = true;
     } else if (row.option.spelling == kArchOption) {
       for (llvm::StringRef arch : llvm::split(value, ',')) command_.archs.push_back(arch.str());
-    } else {
+    } else if (row.option.spelling != plugins::kLoadOption) {
       command_.job = value;
     }
     return absl::OkStatus();

@@ -13,6 +13,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
+#include "plugins/pass_points.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
@@ -72,6 +73,10 @@ absl::Status Offload(llvm::Module& host, const Kinds& kinds, const CommandLine& 
   for (const plugins::Target* target : targets) {
     HETC_RETURN_IF_ERROR(target->PrepareHostModule(host));
   }
+  if (device != nullptr) {
+    HETC_RETURN_IF_ERROR(
+        RunPassesAt(plugins::LlvmPoint::kFileDeviceCode, registry.plugins(), *device));
+  }
   package.has_kernels = unit.has_kernels;
   package.bitcode = ToBitcode(device.get());
   EmbedPackage(package, host);
@@ -102,6 +107,7 @@ absl::StatusOr<int> RunCompileJob(const CommandLine& command, const plugins::Reg
       return llvm::createStringError(FormatError(status));
     };
   }
+  AddPassesToHooks(registry.plugins(), hooks);
   const auto run = arguments.front() == "-cc1" ? frontend::RunClang : frontend::RunFlang;
   return run(ToArgv(llvm::ArrayRef(arguments).drop_front()), hooks);
 }

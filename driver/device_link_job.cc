@@ -12,6 +12,7 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMContext.h"
+#include "plugins/pass_points.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
@@ -65,6 +66,9 @@ absl::StatusOr<int> RunDeviceLinkJob(const CommandLine& command,
   }
   HETC_ASSIGN_OR_RETURN(machine, CreateHostMachine(command, link.optimization_level));
   link.host = machine.get();
+  link.run_passes = [&](llvm::Module& device) {
+    return RunPassesAt(plugins::LlvmPoint::kLinkedDeviceCode, registry.plugins(), device);
+  };
 
   // The job is planned for every arch in the archives, before it is known which members count.
   auto image = std::make_unique<llvm::Module>(link.arch, context);

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "driver/command_line.h"
@@ -13,7 +14,9 @@
 #include "driver/plan.h"
 #include "driver/scheduler.h"
 #include "driver/scratch.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Signals.h"
+#include "plugins/loading.h"
 #include "plugins/registry.h"
 #include "plugins/status.h"
 
@@ -47,8 +50,11 @@ class Driver {
  private:
   absl::StatusOr<int> Dispatch(llvm::ArrayRef<std::string> words) const {
     plugins::Registry registry;
-    HETC_RETURN_IF_ERROR(registry.Load(entries_));
+    HETC_ASSIGN_OR_RETURN(libraries, LoadPlugins(words, registry));
     HETC_ASSIGN_OR_RETURN(command, ParseCommandLine(words, registry));
+    for (const std::string& library : libraries) {
+      command.plugin_words.push_back((plugins::kLoadOption + library).str());
+    }
     if (!command.job.empty()) return RunJob(command, registry);
 
     if (command.version) PrintVersion(llvm::outs());
@@ -60,6 +66,16 @@ class Driver {
       if (command.arguments.size() == command.WithRole(Argument::Role::kOption).size()) return 0;
     }
     return Build(command, registry);
+  }
+
+  // Returns the libraries that some came from.
+  absl::StatusOr<Words> LoadPlugins(llvm::ArrayRef<std::string> words,
+                                    plugins::Registry& registry) const {
+    HETC_RETURN_IF_ERROR(registry.Load(entries_, {.folder = installation_.resources}));
+    HETC_ASSIGN_OR_RETURN(options, ExpandResponseFiles({words.begin(), llvm::find(words, "--")}));
+    HETC_ASSIGN_OR_RETURN(libraries, plugins::LoadLibraries(options, registry));
+    HETC_RETURN_IF_ERROR(registry.CheckNoneClaims(DriverOptions()));
+    return std::move(libraries);
   }
 
   absl::StatusOr<int> RunJob(const CommandLine& command, const plugins::Registry& registry) const {

@@ -44,9 +44,13 @@ void PrintOptions(const llvm::Twine& title, llvm::ArrayRef<Option> options,
   }
 }
 
-void PrintPlugin(const plugins::Plugin& plugin, llvm::raw_ostream& out) {
+void PrintPlugin(const plugins::Plugin& plugin, const plugins::Registry& registry,
+                 llvm::raw_ostream& out) {
   out << "  " << llvm::left_justify(plugin.Name(), kNameWidth) << ' ' << plugin.Description()
       << '\n';
+  if (const std::string file = registry.FileOf(plugin); !file.empty()) {
+    out.indent(kNameWidth + 3) << "from: " << file << '\n';
+  }
 }
 
 }  // namespace
@@ -69,12 +73,15 @@ void PrintVersion(llvm::raw_ostream& out) {
 
 void PrintPlugins(const plugins::Registry& registry, llvm::raw_ostream& out) {
   out << "Offload kinds:\n";
-  for (const auto& kind : registry.kinds()) PrintPlugin(*kind, out);
+  for (const auto& kind : registry.kinds()) PrintPlugin(*kind, registry, out);
   out << "Targets:\n";
   for (const auto& target : registry.targets()) {
-    PrintPlugin(*target, out);
+    PrintPlugin(*target, registry, out);
     out.indent(kNameWidth + 3) << "archs: " << llvm::join(target->Archs(), " ") << '\n';
   }
+  if (!registry.others().empty()) out << "Other plugins:\n";
+  for (const auto& plugin : registry.others()) PrintPlugin(*plugin, registry, out);
+  out << "Plugin API version: " << plugins::kApiVersion << '\n';
 }
 
 }  // namespace hetc::driver

@@ -8,8 +8,6 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
-#include "llvm/ADT/StringSet.h"
 #include "plugins/status.h"
 
 namespace hetc::plugins {
@@ -35,33 +33,31 @@ std::vector<OwnedStep> StepsOf(llvm::ArrayRef<const OffloadKind*> kinds) {
   return steps;
 }
 
-absl::Status Registry::Load(llvm::ArrayRef<Entry> entries) {
+absl::Status Registry::Load(llvm::ArrayRef<Entry> entries, Origin origin) {
+  loading_ = std::move(origin);
   for (Entry entry : entries) entry(*this);
+  HETC_RETURN_IF_ERROR(CheckNames());
+  HETC_RETURN_IF_ERROR(CheckOptions());
+  return CheckArchs();
+}
 
-  llvm::StringSet<> names;
-  llvm::StringMap<const Plugin*> owners;
-  for (const Plugin* plugin : plugins_) {
-    if (!names.insert(plugin->Name()).second) {
-      return Failure("two plugins are named '" + plugin->Name() + "'");
-    }
-    for (const Option& option : plugin->Options()) {
-      auto [owner, is_new] = owners.try_emplace(option.spelling, plugin);
-      if (!is_new) {
-        return Failure("the plugins '" + owner->second->Name() + "' and '" + plugin->Name() +
-                       "' both claim '" + option.spelling + "'");
-      }
-    }
-  }
-  return absl::OkStatus();
+void Registry::Remember(Plugin& plugin) {
+  plugins_.push_back(&plugin);
+  files_[&plugin] = loading_.file;
+}
+
+void Registry::AddPlugin(std::unique_ptr<Plugin> plugin) {
+  Remember(*plugin);
+  others_.push_back(std::move(plugin));
 }
 
 void Registry::AddKind(std::unique_ptr<OffloadKind> kind) {
-  plugins_.push_back(kind.get());
+  Remember(*kind);
   kinds_.push_back(std::move(kind));
 }
 
 void Registry::AddTarget(std::unique_ptr<Target> target) {
-  plugins_.push_back(target.get());
+  Remember(*target);
   targets_.push_back(std::move(target));
 }
 
@@ -81,9 +77,13 @@ std::vector<const OffloadKind*> Registry::KindsFor(Language language) const {
 }
 
 absl::StatusOr<const Target*> Registry::FindTarget(llvm::StringRef arch) const {
+  const Target* found = nullptr;
   for (const auto& target : targets_) {
-    if (target->Claims(arch)) return target.get();
+    if (!target->Claims(arch)) continue;
+    if (found != nullptr) return BothClaim(*found, *target, "the arch '" + arch + "'");
+    found = target.get();
   }
+  if (found != nullptr) return found;
   return Failure("unknown offload arch '" + arch + "'" + Suggest(arch));
 }
 

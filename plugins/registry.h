@@ -10,7 +10,9 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/Twine.h"
 #include "plugins/offload_kind.h"
 #include "plugins/plugin.h"
 #include "plugins/target.h"
@@ -25,17 +27,30 @@ struct OwnedStep {
 // The steps of a file with these kinds, in order.
 std::vector<OwnedStep> StepsOf(llvm::ArrayRef<const OffloadKind*> kinds);
 
+// Where plugins come from.
+struct Origin {
+  std::string folder;  // For Registrar::Folder.
+  std::string file;    // The library as the user named it; empty for those that are linked in.
+};
+
 class Registry final : public Registrar, public ArchSurvey {
  public:
-  // It is an error if two plugins have one name or one option.
-  absl::Status Load(llvm::ArrayRef<Entry> entries);
+  // It is an error if two plugins have one name, option, suffix or arch.
+  absl::Status Load(llvm::ArrayRef<Entry> entries, Origin origin = {});
+  // Fails if a plugin claims one of the driver's own options.
+  absl::Status CheckNoneClaims(llvm::ArrayRef<Option> options) const;
 
   void AddKind(std::unique_ptr<OffloadKind> kind) override;
   void AddTarget(std::unique_ptr<Target> target) override;
+  void AddPlugin(std::unique_ptr<Plugin> plugin) override;
+  std::string Folder() const override { return loading_.folder; }
 
   llvm::ArrayRef<Plugin*> plugins() const { return plugins_; }
   llvm::ArrayRef<std::unique_ptr<OffloadKind>> kinds() const { return kinds_; }
   llvm::ArrayRef<std::unique_ptr<Target>> targets() const { return targets_; }
+  llvm::ArrayRef<std::unique_ptr<Plugin>> others() const { return others_; }
+  // As Origin::file.
+  std::string FileOf(const Plugin& plugin) const { return files_.lookup(&plugin); }
 
   // Null if there is none.
   const OffloadKind* FindKind(llvm::StringRef name) const;
@@ -50,12 +65,23 @@ class Registry final : public Registrar, public ArchSurvey {
   std::vector<std::string> PortableArchs() const override;
 
  private:
+  void Remember(Plugin& plugin);
+  // Its name in quotes, and its file.
+  std::string Describe(const Plugin& plugin) const;
+  absl::Status BothClaim(const Plugin& first, const Plugin& second, const llvm::Twine& what) const;
+  absl::Status CheckNames() const;
+  absl::Status CheckOptions() const;
+  absl::Status CheckArchs() const;
+
   // What follows the complaint about an unknown arch.
   std::string Suggest(llvm::StringRef arch) const;
 
   std::vector<Plugin*> plugins_;
   std::vector<std::unique_ptr<OffloadKind>> kinds_;
   std::vector<std::unique_ptr<Target>> targets_;
+  std::vector<std::unique_ptr<Plugin>> others_;
+  llvm::DenseMap<const Plugin*, std::string> files_;
+  Origin loading_;
 };
 
 }  // namespace hetc::plugins

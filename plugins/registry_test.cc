@@ -44,7 +44,8 @@ TEST_F(RegistryTest, OnlyEnabledKindsClaimTheirLanguages) {
 }
 
 TEST_F(RegistryTest, RefusesAPluginTwice) {
-  EXPECT_EQ(MessageOf(registry_.Load(hetc_plugin_fakes)).str(), "two plugins are named 'toy'");
+  EXPECT_EQ(MessageOf(registry_.Load(hetc_plugin_fakes)).str(),
+            "the plugins 'toy' (linked in) and 'toy' (linked in) both claim that name");
 }
 
 }  // namespace

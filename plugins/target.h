@@ -4,6 +4,7 @@
 #ifndef HETC_PLUGINS_TARGET_H_
 #define HETC_PLUGINS_TARGET_H_
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -38,6 +39,8 @@ struct DeviceLink {
   bool prints_assembly = false;  // Of the kernels, to stderr.
   llvm::LLVMContext* context = nullptr;
   llvm::TargetMachine* host = nullptr;  // What the result is compiled with.
+  // The plugins' passes for LlvmPoint::kLinkedDeviceCode. Call it before optimising the kernels.
+  std::function<absl::Status(llvm::Module&)> run_passes;
 };
 
 class Target : public Plugin {

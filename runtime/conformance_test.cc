@@ -11,6 +11,7 @@
 #include "runtime/context.h"
 #include "runtime/device.h"
 #include "runtime/device_choice.h"
+#include "runtime/device_types.h"
 #include "runtime/include/openacc.h"
 #include "runtime/testing/kernels.h"
 #include "runtime/testing/operands.h"
@@ -233,9 +234,21 @@ TEST_P(Conformance, WorksAgainAfterShutdown) {
   EXPECT_EQ(value, 6);
 }
 
-INSTANTIATE_TEST_SUITE_P(BackEnds, Conformance,
-                         testing::Values(acc_device_host, acc_device_multicore, acc_device_emu,
-                                         acc_device_nvidia),
+// Otherwise a back end that finds nothing, or never registers, would pass by being skipped.
+TEST(ConformanceProgram, HasADeviceOtherThanTheHost) {
+  RegisterTestKernels();
+  EXPECT_GT(acc_get_num_devices(acc_device_not_host), 0);
+}
+
+std::vector<acc_device_t> TypesWithBackEnds() {
+  std::vector<acc_device_t> types;
+  for (const DeviceType& known : DeviceTypes()) {
+    if (known.find_devices != nullptr) types.push_back(static_cast<acc_device_t>(known.type));
+  }
+  return types;
+}
+
+INSTANTIATE_TEST_SUITE_P(BackEnds, Conformance, testing::ValuesIn(TypesWithBackEnds()),
                          [](const auto& test) { return DeviceTypeName(test.param); });
 
 }  // namespace

@@ -1,5 +1,6 @@
 // What a back end provides: memory, in-order streams of work, and kernels.
 // Everything above it (present table, pooling, queues, launch shapes) is shared by all back ends.
+// Outside back ends are compiled against these layouts: see kHetcBackEndVersion.
 
 #ifndef HETC_RUNTIME_DEVICE_H_
 #define HETC_RUNTIME_DEVICE_H_
@@ -14,11 +15,7 @@
 namespace hetc::runtime {
 
 // The name that ACC_DEVICE_TYPE takes.
-constexpr const char* DeviceTypeName(int32_t type) {
-  constexpr const char* kNames[] = {"none",   "default",   "host",   "not_host", "nvidia",
-                                    "radeon", "multicore", "opencl", "emu"};
-  return type >= 0 && type <= kHetcDeviceEmu ? kNames[type] : "unknown";
-}
+const char* DeviceTypeName(int32_t type);
 
 // What a GPU can run at once.
 struct GridLimits {

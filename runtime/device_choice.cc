@@ -14,48 +14,31 @@
 #include <string>
 #include <utility>
 
-#include "runtime/cpu/cpu_device.h"
 #include "runtime/cpu/running_kernel.h"
-#include "runtime/emu/emu_device.h"
+#include "runtime/device_types.h"
 #include "runtime/error.h"
 #include "runtime/events.h"
 #include "runtime/immortal.h"
-#include "runtime/nvidia/nvidia_device.h"
 #include "runtime/program.h"
 
 namespace hetc::runtime {
 namespace {
 
-constexpr int kTypeCount = kHetcDeviceEmu + 1;
 constexpr int64_t kInitialQueue = 0;
-
-struct BackEnd {
-  int32_t type;
-  // Sets `why_none` if it finds no device.
-  std::vector<std::unique_ptr<Device>> (*find_devices)(std::string& why_none);
-  const char* driver_node;  // For GPUs: a file that exists on machines that have one.
-};
-
-constexpr BackEnd kBackEnds[] = {
-    {kHetcDeviceNvidia, FindNvidiaDevices, "/dev/nvidiactl"},
-    {kHetcDeviceEmu, FindEmuDevices, nullptr},
-    {kHetcDeviceMulticore, FindMulticoreDevices, nullptr},
-    {kHetcDeviceHost, FindHostDevices, nullptr},
-};
 
 struct Devices {
   struct OfType {
     std::once_flag once;
     std::vector<Context*> contexts;
     std::string why_none;
-  } of_type[kTypeCount];
+  } of_type[kDeviceTypeSlots];
   std::mutex mutex;
   std::vector<Context*> known;
 };
 
 struct ThreadChoice {
   Context* device = nullptr;
-  int numbers_plus_one[kTypeCount] = {};  // Zero stands for the default number.
+  int numbers_plus_one[kDeviceTypeSlots] = {};  // Zero stands for the default number.
   int64_t default_async = kInitialQueue;
 };
 
@@ -77,14 +60,14 @@ bool ProgramHasCodeFor(int32_t type) {
 
 Devices::OfType& Probe(int32_t type) {
   Devices& devices = Immortal<Devices>();
-  Devices::OfType& found = devices.of_type[type];
+  Devices::OfType& found = devices.of_type[SlotOf(type)];
   std::call_once(found.once, [&] {
-    const BackEnd* back_end = std::ranges::find(kBackEnds, type, &BackEnd::type);
-    if (back_end == std::end(kBackEnds)) {
+    const auto find_devices = DeviceTypes()[SlotOf(type)].find_devices;
+    if (find_devices == nullptr) {
       found.why_none = "this runtime has no back end for it";
       return;
     }
-    for (auto& device : back_end->find_devices(found.why_none)) {
+    for (auto& device : find_devices(found.why_none)) {
       const int number = static_cast<int>(found.contexts.size());
       found.contexts.push_back(new Context(type, number, std::move(device)));
     }
@@ -118,8 +101,8 @@ std::string WhyNotRunnable(int32_t type) {
 
 // The best device other than the host, or zero.
 int32_t BestAccelerator() {
-  for (const BackEnd& back_end : kBackEnds) {
-    if (back_end.driver_node != nullptr && FirstRunnable(back_end.type)) return back_end.type;
+  for (const DeviceType& known : DeviceTypes()) {
+    if (known.is_gpu && FirstRunnable(known.type)) return known.type;
   }
   if (BuiltForMulticore()) return HasCode() ? kHetcDeviceMulticore : 0;
   return ProgramHasCodeFor(kHetcDeviceEmu) ? kHetcDeviceEmu : 0;
@@ -132,13 +115,13 @@ int32_t TypeFromEnvironment(const HetcSite* site) {
   name.erase(0, name.find_first_not_of(" \t"));
   if (name.empty()) return kHetcDeviceDefault;
   const char* bare = name.c_str() + (strncasecmp(name.c_str(), "acc_device_", 11) == 0 ? 11 : 0);
-  for (int32_t type = kHetcDeviceDefault; type < kTypeCount; ++type) {
-    if (strcasecmp(bare, DeviceTypeName(type)) == 0) return type;
+  std::string names;
+  for (const DeviceType& known : DeviceTypes().subspan(kHetcDeviceDefault)) {
+    if (strcasecmp(bare, known.name) == 0) return known.type;
+    if (known.find_devices != nullptr) names += Format(names.empty() ? "%s" : ", %s", known.name);
   }
   Fail(site, acc_error_device_type_unavailable,
-       "ACC_DEVICE_TYPE=%s names no type of device; the types are host, multicore, nvidia, radeon, "
-       "opencl and emu",
-       name.c_str());
+       "ACC_DEVICE_TYPE=%s names no type of device; the types are %s", name.c_str(), names.c_str());
 }
 
 [[noreturn]] void FailWithoutDevice(const HetcSite* site, const char* asker, int32_t type) {
@@ -152,7 +135,7 @@ int32_t TypeFromEnvironment(const HetcSite* site) {
 
 void WarnOfIdleGpus() {
   static std::atomic<bool> warned;
-  for (const BackEnd& back_end : kBackEnds) {
+  for (const DeviceType& back_end : DeviceTypes()) {
     if (back_end.driver_node == nullptr || access(back_end.driver_node, F_OK) != 0) continue;
     // GPUs may be hidden from the process on purpose.
     if (ProgramHasCodeFor(back_end.type) && DevicesOfKind(back_end.type).empty()) continue;
@@ -172,8 +155,9 @@ int32_t ChooseDefaultType(const HetcSite* site) {
   const int32_t type = BestAccelerator();
   if (type == kHetcDeviceMulticore) WarnOfIdleGpus();
   if (type != 0) return type;
-  for (const int32_t gpu : {kHetcDeviceNvidia, kHetcDeviceRadeon, kHetcDeviceOpenCl}) {
-    if (ProgramHasCodeFor(gpu)) FailWithoutDevice(site, "this program was built for", gpu);
+  for (const DeviceType& known : DeviceTypes()) {
+    if (!known.is_gpu || !ProgramHasCodeFor(known.type)) continue;
+    FailWithoutDevice(site, "this program was built for", known.type);
   }
   return kHetcDeviceHost;
 }
@@ -208,7 +192,7 @@ int DefaultNumber(const HetcSite* site, int32_t type) {
 
 void MakeCurrent(const HetcSite* site, Context& context) {
   choice.device = &context;
-  choice.numbers_plus_one[context.type()] = context.number() + 1;
+  choice.numbers_plus_one[SlotOf(context.type())] = context.number() + 1;
   // Vendors' libraries follow the calling thread's device.
   if (context.started()) context.device().Start(site);
 }
@@ -225,7 +209,7 @@ int32_t ResolveType(const HetcSite* site, int64_t type) {
     const int32_t asked = TypeFromEnvironment(site);
     return asked > kHetcDeviceNotHost ? asked : BestAccelerator();
   }
-  return type > 0 && type < kTypeCount ? static_cast<int32_t>(type) : 0;
+  return DeviceTypes()[SlotOf(type)].type;
 }
 
 std::span<Context* const> DevicesOf(const HetcSite* site, int64_t type) {
@@ -265,8 +249,8 @@ bool TypeIsAskedFor(const HetcSite* site) {
 }
 
 bool HasGpuCode() {
-  return std::ranges::any_of(kBackEnds, [](const BackEnd& back_end) {
-    return back_end.driver_node != nullptr && ProgramHasCodeFor(back_end.type);
+  return std::ranges::any_of(DeviceTypes(), [](const DeviceType& known) {
+    return known.is_gpu && ProgramHasCodeFor(known.type);
   });
 }
 
@@ -288,7 +272,7 @@ Context& CurrentDevice(const HetcSite* site) {
 
 int CurrentNumber(const HetcSite* site, int64_t type) {
   const int32_t kind = ResolveType(site, type);
-  const int chosen = choice.numbers_plus_one[kind];
+  const int chosen = choice.numbers_plus_one[SlotOf(kind)];
   return chosen > 0 ? chosen - 1 : DefaultNumber(site, kind);
 }
 
@@ -299,15 +283,15 @@ void SetDeviceType(const HetcSite* site, int64_t type) {
 void SetDeviceNumber(const HetcSite* site, int64_t type, int64_t number) {
   if (type == 0) {
     SetDeviceNumber(site, kHetcCurrent, number);
-    for (const int32_t gpu :
-         {kHetcDeviceNvidia, kHetcDeviceRadeon, kHetcDeviceOpenCl, kHetcDeviceEmu}) {
-      choice.numbers_plus_one[gpu] = number < 0 ? 0 : static_cast<int>(number) + 1;
+    for (const DeviceType& known : DeviceTypes()) {
+      if (!known.is_gpu && known.type != kHetcDeviceEmu) continue;
+      choice.numbers_plus_one[SlotOf(known.type)] = number < 0 ? 0 : static_cast<int>(number) + 1;
     }
     return;
   }
   if (number < 0) {
     const int32_t kind = ResolveType(site, type);
-    choice.numbers_plus_one[kind] = 0;
+    choice.numbers_plus_one[SlotOf(kind)] = 0;
     if (kind != 0) type = kind;
   }
   MakeCurrent(site, RequireDevice(site, type, number));

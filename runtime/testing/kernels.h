@@ -1,4 +1,5 @@
-// Kernels for tests, written by hand for every back end: CPU code, an emulated thread, and PTX.
+// Kernels for tests. kernels.cc has them by hand for the runtime's own back ends: CPU code, an
+// emulated thread, and PTX. openacc_kernels.cpp has them for an outside target to compile.
 
 #ifndef HETC_RUNTIME_TESTING_KERNELS_H_
 #define HETC_RUNTIME_TESTING_KERNELS_H_

@@ -112,6 +112,7 @@ class EmuTarget : public Target {
     llvm::Expected<codegen::DeviceProgram> program =
         codegen::LinkDeviceProgram(link.bitcode, gpu, *link.context, *link.host);
     if (!program) return ToStatus(program.takeError());
+    HETC_RETURN_IF_ERROR(link.run_passes(*program->device));
     RedirectTraps(*program->device);
     // Threads run one at a time, so loop optimisations would buy little for their compile time.
     codegen::RunPasses(

@@ -84,6 +84,9 @@ class NvptxTarget : public Target {
     const NvidiaGpu gpu;
     auto program = codegen::LinkDeviceProgram(link.bitcode, gpu, *link.context, *link.host);
     if (!program) return program.takeError();
+    if (const absl::Status status = link.run_passes(*program->device); !status.ok()) {
+      return llvm::createStringError(MessageOf(status));
+    }
     llvm::Expected<std::string> ptx = CompileToPtx(
         *program, link.arch, FindArch(link.arch)->ptx_version, toolkit ? toolkit->Libdevice() : "");
     if (!ptx) return ptx.takeError();
