@@ -43,6 +43,16 @@ refuses() {
   [[ $(grep -c 'error:' <<<"$message") == 1 ]] || fail "'${*:2}' gave no single error: $message"
 }
 
+# needs_plugins NAME...: ends the case, as skipped, if hetc is built without one of them.
+needs_plugins() {
+  local name
+  for name in "$@"; do
+    has_plugin "$name" || { echo "skipped: hetc has no plugin '$name'" && exit 0; }
+  done
+}
+
+has_plugin() { grep -q "^  $1 " <<<"$(hetc --list-plugins)"; }
+
 exists() {
   local file
   for file in "$@"; do [[ -s $file ]] || fail "there is no '$file' among: $(ls -A)"; done
