@@ -11,6 +11,7 @@
 #include "driver/information.h"
 #include "driver/installation.h"
 #include "driver/jobs.h"
+#include "driver/linker_command.h"
 #include "driver/plan.h"
 #include "driver/scheduler.h"
 #include "driver/scratch.h"
@@ -43,7 +44,9 @@ class Driver {
 
   // `words` starts with the program's name.
   int Run(llvm::ArrayRef<std::string> words) const {
-    const absl::StatusOr<int> exit_status = Dispatch(words.drop_front());
+    const absl::StatusOr<Words> command = TranslateLinkerCommand(words.drop_front());
+    if (!command.ok()) return Report(command.status());
+    const absl::StatusOr<int> exit_status = Dispatch(*command);
     return exit_status.ok() ? *exit_status : Report(exit_status.status());
   }
 

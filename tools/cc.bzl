@@ -8,11 +8,13 @@ _WORKSPACE_COPTS = ["-std=c++20", "-fPIC", "-DNDEBUG"] if Label("//:BUILD.bazel"
 
 WARNINGS = ["-Wall", "-Wextra", "-Wno-unused-parameter", "-Wno-missing-field-initializers"] + _WORKSPACE_COPTS
 
+NEEDS_CLANG = "hetc needs Clang 22 as Bazel's C++ toolchain: add `common --repo_env=CC=clang-22` to .bazelrc"
+
 # The compiler spends its time inside LLVM's libraries, so its own code gains nothing from -O2 and
 # builds much faster without.
 _COMPILER_COPTS = WARNINGS + ["-O1", "-fno-exceptions"] + select(
     {Label("//tools:clang"): []},
-    no_match_error = "hetc builds with Clang 22: add `common --repo_env=CC=clang-22` to .bazelrc",
+    no_match_error = NEEDS_CLANG,
 )
 
 def compiler_library(name, copts = [], **kwargs):

@@ -1,0 +1,10 @@
+C     USE FIELDS
+      MODULE DOUBLING
+      USE KI
+     &NDS
+      CONTAINS
+      REAL(WP) FUNCTION TWICE(I)
+!$ACC ROUTINE SEQ
+      TWICE = 2 * I
+      END FUNCTION
+      END MODULE
