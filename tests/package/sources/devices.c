@@ -1,0 +1,4 @@
+#include <openacc.h>
+#include <stdio.h>
+
+int main(void) { printf("%d\n", acc_get_num_devices(acc_device_host)); }
