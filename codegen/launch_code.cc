@@ -2,6 +2,7 @@
 
 #include "codegen/arguments.h"
 #include "codegen/cpu/cpu_mapping.h"
+#include "codegen/default_sizes.h"
 #include "codegen/host_control.h"
 #include "codegen/kernel_form.h"
 #include "codegen/slice.h"
@@ -107,6 +108,7 @@ void MergeSizes(llvm::Function& kernel, llvm::CallInst& launch) {
       }
     }
   }
+  ApplyDefaultSizes(launch);
   auto note = [&](const char* attribute, LaunchOperand operand) {
     auto* size = llvm::dyn_cast<llvm::ConstantInt>(launch.getArgOperand(operand));
     kernel.addFnAttr(attribute, std::to_string(size != nullptr ? size->getSExtValue() : -1));

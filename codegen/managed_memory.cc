@@ -97,4 +97,13 @@ void UseManagedMemory(llvm::Module& host) {
   if (uses_flang_runtime) RedirectFlangRuntime(host);
 }
 
+void ShareManagedMemory(llvm::Module& host) {
+  llvm::IRBuilder<> builder(host.getContext());
+  // runtime/managed/free.cc looks for it.
+  llvm::GlobalVariable* sign =
+      host.getOrInsertGlobal("hetc_managed_memory_is_shared", builder.getInt8Ty());
+  sign->setInitializer(builder.getInt8(1));
+  sign->setLinkage(llvm::GlobalValue::WeakAnyLinkage);
+}
+
 }  // namespace hetc::codegen

@@ -16,6 +16,9 @@ namespace hetc::codegen {
 
 void UseManagedMemory(llvm::Module& host);
 
+// Has the data clauses of the whole program leave managed memory in place.
+void ShareManagedMemory(llvm::Module& host);
+
 }  // namespace hetc::codegen
 
 #endif  // HETC_CODEGEN_MANAGED_MEMORY_H_

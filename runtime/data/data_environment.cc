@@ -5,6 +5,7 @@
 #include "runtime/data/directive.h"
 #include "runtime/data/section.h"
 #include "runtime/error.h"
+#include "runtime/managed/managed_heap.h"
 
 namespace hetc::runtime {
 namespace {
@@ -56,7 +57,7 @@ void DataEnvironment::Update(const HetcSite* site, HetcQueue& queue,
 }
 
 void* DataEnvironment::DeviceAddress(const void* host, size_t bytes) {
-  if (shared_) return const_cast<void*>(host);
+  if (shared_ || IsSharedInPlace(host)) return const_cast<void*>(host);
   const Address begin = AddressOf(host);
   const std::lock_guard lock(mutex_);
   const Mapping* mapping = table_.FindContaining(begin, begin + std::max<size_t>(bytes, 1));
@@ -64,7 +65,7 @@ void* DataEnvironment::DeviceAddress(const void* host, size_t bytes) {
 }
 
 void* DataEnvironment::HostAddress(const void* device) {
-  if (shared_) return const_cast<void*>(device);
+  if (shared_ || IsSharedInPlace(device)) return const_cast<void*>(device);
   const std::lock_guard lock(mutex_);
   const Mapping* mapping = table_.FindByDevice(AddressOf(device));
   if (mapping == nullptr) return nullptr;

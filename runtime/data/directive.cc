@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/error.h"
+#include "runtime/managed/managed_heap.h"
 
 namespace hetc::runtime {
 namespace {
@@ -72,7 +73,7 @@ void Directive::Enter() {
       const bool is_pointer = part.Has(kHetcLookUp) && part.operand->rank <= 1 && part.base != 0;
       const bool required = part.Has(kHetcPresent) && !part.Has(kHetcIfPresent);
       if (required && (is_pointer || !part.section.empty())) FailAbsent(part);
-    } else if (Counts(part)) {
+    } else if (Counts(part) && mapping != &in_place_) {
       if (!part.Has(kHetcImplicit)) table_.AddBase(*mapping, part.base);
       if (!repeats[i])
         ++(part.Has(kHetcDynamic) ? mapping->dynamic_count : mapping->structured_count);
@@ -148,6 +149,9 @@ void Directive::Update() {
 // Null if none of the part is present. Fails if too little of it is.
 Mapping* Directive::Find(const Part& part) {
   if (part.base == 0) return nullptr;
+  if (IsSharedInPlace(PointerTo(part.section.empty() ? part.base : part.section.begin()))) {
+    return &in_place_;
+  }
   if (part.section.empty()) return table_.FindForPointer(part.base);
   const Address end = part.section.end();
   Mapping* mapping = table_.FindOverlap(part.section.begin(), end);
@@ -281,7 +285,7 @@ void Directive::Unmap(Mapping& mapping) {
 
 // Moves the bytes of the part that are in the mapping, except attached pointers.
 void Directive::Move(const Part& part, const Mapping& mapping, Direction direction) {
-  if (part.section.empty()) return;
+  if (part.section.empty() || &mapping == &in_place_) return;
   DataEvent data = {part.operand->name, PointerTo(part.section.begin()),
                     PointerTo(mapping.Translate(part.section.begin())), part.section.bytes(),
                     part.Has(kHetcImplicit)};

@@ -53,6 +53,7 @@ class Directive {
   PresentTable& table_;
   MemoryPool& pool_;
   std::vector<Part> parts_;
+  Mapping in_place_ = {0, UINTPTR_MAX, 0};  // Of shared managed memory; it is in no table.
 };
 
 // The mapping's name, range and origin, for messages.

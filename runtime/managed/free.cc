@@ -68,11 +68,15 @@ size_t hetc_measure_block(void* memory) noexcept {
 [[gnu::weak, gnu::alias("hetc_measure_block")]] size_t malloc_usable_size(void* memory) noexcept;
 #pragma GCC visibility pop
 
+// Files built with -fmanaged-memory=shared define it.
+[[gnu::weak, gnu::visibility("default")]] extern char hetc_managed_memory_is_shared;
+
 }  // extern "C"
 
 // After the images have been registered, and before the program's static objects are made, so that
 // those are destroyed before a vendor's driver shuts down.
 [[gnu::constructor(101)]] static void StartHeap() {
+  if (&hetc_managed_memory_is_shared != nullptr) rt::ShareManagedHeap();
   rt::StartManagedHeap(dlsym(RTLD_DEFAULT, "free") == reinterpret_cast<void*>(hetc_release_block) &&
                        dlsym(RTLD_DEFAULT, "realloc") ==
                            reinterpret_cast<void*>(hetc_resize_block));

@@ -157,6 +157,8 @@ class Heap {
 
 constinit std::atomic<Heap*> heap = nullptr;
 
+constinit bool is_shared = false;
+
 Heap* HeapThatMayHold(const void* memory) {
   Heap* started = heap;
   return started != nullptr && started->MayHold(AddressOf(memory)) && !is_in_heap ? started
@@ -200,6 +202,10 @@ bool IsManaged(int32_t device_type, const void* memory, size_t bytes) {
   return ManagedBytesAt(memory) >= std::max<size_t>(bytes, 1) &&
          heap.load()->device_type() == device_type;
 }
+
+void ShareManagedHeap() { is_shared = true; }
+
+bool IsSharedInPlace(const void* memory) { return is_shared && ManagedBytesAt(memory) != 0; }
 
 int64_t ManagedBytesInUse() {
   const Heap* started = heap;

@@ -25,6 +25,10 @@ size_t ManagedBytesAt(const void* memory);
 bool IsManaged(int32_t device_type, const void* memory, size_t bytes);
 int64_t ManagedBytesInUse();
 
+// From now on, data clauses take managed memory as present, at the host's own address.
+void ShareManagedHeap();
+bool IsSharedInPlace(const void* memory);
+
 }  // namespace hetc::runtime
 
 #endif  // HETC_RUNTIME_MANAGED_MANAGED_HEAP_H_

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "codegen/default_sizes.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "openacc/passes.h"
@@ -18,6 +19,7 @@ namespace hetc::plugins {
 namespace {
 
 constexpr llvm::StringLiteral kDisable = "-fno-openacc";
+constexpr llvm::StringLiteral kSizes = "-fopenacc-dim=";
 
 constexpr std::array kOptions = {
     Option{"-fopenacc", Option::Form::kFlag, "", "Compile OpenACC directives"},
@@ -25,7 +27,24 @@ constexpr std::array kOptions = {
     Option{"-acc", Option::Form::kFlag, "", "The same as -fopenacc"},
     Option{"-acc=", Option::Form::kJoined, "<devices>",
            "-fopenacc for a list of 'gpu', 'multicore' and 'host'"},
+    Option{kSizes, Option::Form::kJoined, "<g>:<w>:<v>",
+           "The gangs, workers and vector length on a GPU, where a directive gives none"},
 };
+
+// As in GCC, an empty field or `-` leaves the choice to the runtime.
+absl::Status ParseSizes(llvm::StringRef value, codegen::DefaultSizes& sizes) {
+  sizes = {};
+  const auto fields = llvm::to_vector(llvm::split(value, ':'));
+  for (const auto [level, field] : llvm::enumerate(fields)) {
+    const bool is_open = field.empty() || field == "-";
+    if (level >= sizes.size() ||
+        (!is_open && (field.getAsInteger(10, sizes[level]) || sizes[level] == 0))) {
+      return Failure("invalid value '" + value + "' in '" + kSizes + value +
+                     "'; use up to three positive numbers, as in 1024:1:128");
+    }
+  }
+  return absl::OkStatus();
+}
 
 class OpenAccKind final : public OffloadKind {
  public:
@@ -34,6 +53,7 @@ class OpenAccKind final : public OffloadKind {
   llvm::ArrayRef<Option> Options() const override { return kOptions; }
 
   absl::Status TakeOption(const Option& option, llvm::StringRef value) override {
+    if (option.spelling == kSizes) return ParseSizes(value, sizes_);
     enabled_ = option.spelling != kDisable;
     if (option.form != Option::Form::kJoined) return absl::OkStatus();
     devices_.clear();
@@ -72,11 +92,20 @@ class OpenAccKind final : public OffloadKind {
     hooks.add_acc_lowering = openacc::AddLoweringPasses;
   }
 
+  std::vector<Step> Steps() const override {
+    if (sizes_ == codegen::DefaultSizes()) return {};
+    return {{"default-sizes", [this](Unit& unit) {
+               codegen::SetDefaultSizes(unit.host, sizes_);
+               return absl::OkStatus();
+             }}};
+  }
+
   const SharedRuntime* Runtime() const override { return &KernelRuntime(); }
 
  private:
   bool enabled_ = false;
   std::vector<std::string> devices_;  // Of the last -acc=.
+  codegen::DefaultSizes sizes_ = {};
 };
 
 }  // namespace

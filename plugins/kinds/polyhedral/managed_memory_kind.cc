@@ -11,17 +11,14 @@ namespace hetc::plugins {
 namespace {
 
 constexpr llvm::StringLiteral kEnable = "-fmanaged-memory";
+constexpr llvm::StringLiteral kShare = "-fmanaged-memory=shared";
 
 constexpr std::array kOptions = {
     Option{kEnable, Option::Form::kFlag, "", "Allocate heap memory that GPU kernels use in place"},
+    Option{kShare, Option::Form::kFlag, "", "The same, and data clauses do not copy that memory"},
     Option{"-fno-managed-memory", Option::Form::kFlag, "",
            "Allocate ordinary memory (the default)"},
 };
-
-absl::Status Redirect(Unit& unit) {
-  codegen::UseManagedMemory(unit.host);
-  return absl::OkStatus();
-}
 
 class ManagedMemoryKind final : public OffloadKind {
  public:
@@ -30,7 +27,8 @@ class ManagedMemoryKind final : public OffloadKind {
   llvm::ArrayRef<Option> Options() const override { return kOptions; }
 
   absl::Status TakeOption(const Option& option, llvm::StringRef value) override {
-    enabled_ = option.spelling == kEnable;
+    is_shared_ = option.spelling == kShare;
+    enabled_ = is_shared_ || option.spelling == kEnable;
     return absl::OkStatus();
   }
 
@@ -43,7 +41,15 @@ class ManagedMemoryKind final : public OffloadKind {
   }
 
   // It is late, so that device code keeps the device's own heap.
-  std::vector<Step> Steps() const override { return {{"allocations", Redirect, /*is_late=*/true}}; }
+  std::vector<Step> Steps() const override {
+    auto redirect = [this](Unit& unit) {
+      codegen::UseManagedMemory(unit.host);
+      if (is_shared_) codegen::ShareManagedMemory(unit.host);
+      return absl::OkStatus();
+    };
+    return {{"allocations", redirect, /*is_late=*/true}};
+  }
+
   const SharedRuntime* Runtime() const override { return &KernelRuntime(); }
 
   // Only an executable can replace `free` for the whole process.
@@ -54,6 +60,7 @@ class ManagedMemoryKind final : public OffloadKind {
 
  private:
   bool enabled_ = false;
+  bool is_shared_ = false;
 };
 
 }  // namespace
