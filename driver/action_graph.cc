@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Program.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace hetc::driver {
 namespace {
@@ -14,6 +14,12 @@ void PrintIds(llvm::ArrayRef<ActionId> ids, llvm::raw_ostream& out) {
   out << '{';
   llvm::interleaveComma(ids, out);
   out << '}';
+}
+
+bool IsPlain(llvm::StringRef word) {
+  return !word.empty() && llvm::all_of(word, [](char letter) {
+    return llvm::isAlnum(letter) || llvm::StringRef("%+,-./:=@_").contains(letter);
+  });
 }
 
 }  // namespace
@@ -49,11 +55,16 @@ void ActionGraph::PrintPhases(llvm::raw_ostream& out) const {
   }
 }
 
-void PrintCommand(const Command& command, llvm::raw_ostream& out) {
+void PrintCommand(const Command& command, llvm::raw_ostream& out, bool quotes_all) {
   std::string line;
-  llvm::raw_string_ostream stream(line);
   for (const std::string& word : command.words) {
-    llvm::sys::printArg(stream << ' ', word, /*Quote=*/true);
+    const bool is_quoted = quotes_all || line.empty() || !IsPlain(word);
+    line += is_quoted ? " \"" : " ";
+    for (const char letter : word) {
+      if (llvm::StringRef("\"\\$`").contains(letter)) line += '\\';
+      line += letter;
+    }
+    if (is_quoted) line += '"';
   }
   out << line + "\n";
 }

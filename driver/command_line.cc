@@ -9,6 +9,7 @@
 
 #include "clang/Driver/Types.h"
 #include "clang/Options/Options.h"
+#include "driver/spellings.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/Arg.h"
@@ -33,6 +34,7 @@ struct DriverOption {
 };
 
 constexpr llvm::StringLiteral kArchOption = "--offload-arch=";
+constexpr llvm::StringLiteral kJobsOption = "--offload-jobs=";
 
 constexpr DriverOption Flag(llvm::StringRef spelling, bool CommandLine::* flag,
                             llvm::StringRef help) {
@@ -49,6 +51,10 @@ constexpr std::array kDriverOptions = {
     Flag("--run", &CommandLine::run, "Build the program and run it, with the arguments after --"),
     Flag("--device-link", &CommandLine::device_link,
          "Write an object that lets any linker link the inputs"),
+    DriverOption{{kJobsOption, Option::Form::kJoined, "<count>",
+                  "Run at most <count> jobs at a time, not one on each core"}},
+    Flag("--print-cmake-toolchain", &CommandLine::print_cmake_toolchain,
+         "Print the path of the toolchain file for CMake"),
     Flag("-ccc-print-phases", &CommandLine::print_phases, "Print the action graph"),
     Flag("-###", &CommandLine::print_jobs, "Print the jobs instead of running them"),
     Flag("-v", &CommandLine::verbose, "Print the jobs as they run"),
@@ -151,6 +157,10 @@ class Parser {
     const std::string value = words_[next_++].substr(row.option.spelling.size());
     if (row.flag != nullptr) {
       command_.*row.flag = true;
+    } else if (row.option.spelling == kJobsOption) {
+      if (value != "jobserver" && !llvm::to_integer(value, command_.most_jobs, 10)) {
+        return Failure("invalid value '" + value + "' in '" + kJobsOption + value + "'");
+      }
     } else if (row.option.spelling == kArchOption) {
       for (llvm::StringRef arch : llvm::split(value, ',')) command_.archs.push_back(arch.str());
     } else if (row.option.spelling != plugins::kLoadOption) {
@@ -299,7 +309,28 @@ absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<std::string> words,
   const auto* dashes = llvm::find(words, "--");
   HETC_ASSIGN_OR_RETURN(expanded, ExpandResponseFiles({words.begin(), dashes}));
   expanded.insert(expanded.end(), dashes, words.end());
-  return Parser(std::move(expanded), registry).Parse();
+  HETC_ASSIGN_OR_RETURN(translation, TranslateSpellings(expanded, registry));
+  HETC_ASSIGN_OR_RETURN(command, Parser(translation.words, registry).Parse());
+  HETC_RETURN_IF_ERROR(FinishTranslation(std::move(translation), command));
+  return std::move(command);
+}
+
+void ApplyProgramName(llvm::StringRef program, CommandLine& command) {
+  for (Argument& source : command.arguments) {
+    if (source.role != Argument::Role::kSource || source.words.size() != 1) continue;
+    const bool is_stdin = source.value == "-";
+    types::ID type = types::TY_C;
+    if (program.ends_with("fort") && is_stdin) {
+      type = types::TY_Fortran;
+    } else if (program.ends_with("++") && source.language == Language::kC) {
+      const llvm::StringRef suffix = llvm::sys::path::extension(source.value).substr(1);
+      type = types::lookupCXXTypeForCType(is_stdin ? type : types::lookupTypeForExtension(suffix));
+    } else {
+      continue;
+    }
+    source.words = {"-x", types::getTypeName(type), source.value};
+    source.language = LanguageOf(type);
+  }
 }
 
 absl::StatusOr<Words> ExpandResponseFiles(llvm::ArrayRef<std::string> words) {

@@ -33,6 +33,7 @@ struct Argument {
   std::string text;   // As diagnostics quote it.
   bool for_clang = true;
   bool for_flang = true;
+  bool may_be_unused = false;                              // No warning says so.
   plugins::Language language = plugins::Language::kOther;  // Of a source.
 };
 
@@ -49,11 +50,13 @@ struct CommandLine {
   std::string job;
   std::optional<std::string> output;
   unsigned optimization_level = 0;
-  bool links = true;  // No option ends the work at an earlier phase.
+  unsigned most_jobs = 0;  // At a time; zero for one on each core.
+  bool links = true;       // No option ends the work at an earlier phase.
 
   bool device_link = false;
   bool help = false;
   bool list_plugins = false;
+  bool print_cmake_toolchain = false;
   bool print_jobs = false;
   bool print_phases = false;
   bool remarks = false;
@@ -68,6 +71,9 @@ std::vector<plugins::Option> DriverOptions();
 // Expands response files, and hands the plugins their options. `words` lacks the program's name.
 absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<std::string> words,
                                              plugins::Registry& registry);
+
+// Under a name like `hetc++`, C sources are C++; under one like `hetfort`, stdin is Fortran.
+void ApplyProgramName(llvm::StringRef program, CommandLine& command);
 
 absl::StatusOr<Words> ExpandResponseFiles(llvm::ArrayRef<std::string> words);
 

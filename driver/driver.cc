@@ -1,7 +1,6 @@
 #include "driver/driver.h"
 
 #include <array>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -46,12 +45,12 @@ class Driver {
   int Run(llvm::ArrayRef<std::string> words) const {
     const absl::StatusOr<Words> command = TranslateLinkerCommand(words.drop_front());
     if (!command.ok()) return Report(command.status());
-    const absl::StatusOr<int> exit_status = Dispatch(*command);
+    const absl::StatusOr<int> exit_status = Dispatch(words.front(), *command);
     return exit_status.ok() ? *exit_status : Report(exit_status.status());
   }
 
  private:
-  absl::StatusOr<int> Dispatch(llvm::ArrayRef<std::string> words) const {
+  absl::StatusOr<int> Dispatch(llvm::StringRef program, llvm::ArrayRef<std::string> words) const {
     plugins::Registry registry;
     HETC_ASSIGN_OR_RETURN(libraries, LoadPlugins(words, registry));
     HETC_ASSIGN_OR_RETURN(command, ParseCommandLine(words, registry));
@@ -59,7 +58,12 @@ class Driver {
       command.plugin_words.push_back((plugins::kLoadOption + library).str());
     }
     if (!command.job.empty()) return RunJob(command, registry);
+    ApplyProgramName(program, command);
 
+    if (command.print_cmake_toolchain) {
+      llvm::outs() << installation_.resources << "/toolchain.cmake\n";
+      return 0;
+    }
     if (command.version) PrintVersion(llvm::outs());
     if (command.help) PrintHelp(registry, llvm::outs());
     if (command.list_plugins) PrintPlugins(registry, llvm::outs());
@@ -90,23 +94,18 @@ class Driver {
   }
 
   absl::StatusOr<int> Build(const CommandLine& command, const plugins::Registry& registry) const {
-    std::optional<Scratch> scratch(std::in_place);
-    HETC_ASSIGN_OR_RETURN(graph, Plan(command, registry, installation_, *scratch));
-    const std::vector<const Command*> commands = graph.Commands();
+    const Scratch scratch;
+    HETC_ASSIGN_OR_RETURN(graph, Plan(command, registry, installation_, scratch));
     if (command.print_phases) {
       graph.PrintPhases(llvm::errs());
       return 0;
     }
     if (command.print_jobs) {
-      for (const Command* job : commands) PrintCommand(*job, llvm::errs());
+      for (const Command* job : graph.Commands()) PrintCommand(*job, llvm::errs());
       return 0;
     }
     auto run_job = [this](llvm::ArrayRef<std::string> words) { return Run(words); };
-    if (commands.size() == 1 && commands.front()->runs == Command::Runs::kJob) {
-      scratch.reset();
-      return RunInProcess(*commands.front(), run_job, command.verbose);
-    }
-    return RunGraph(graph, *scratch, run_job, command.verbose);
+    return RunGraph(graph, command, scratch, run_job);
   }
 
   const Installation installation_;

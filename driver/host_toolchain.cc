@@ -141,7 +141,7 @@ absl::Status HostToolchain::CheckUnusedOptions() {
     return source->language == plugins::Language::kFortran;
   });
   for (const Argument* option : command_.WithRole(Argument::Role::kOption)) {
-    if (used_.contains(option->text)) continue;
+    if (option->may_be_unused || used_.contains(option->text)) continue;
     if (all_fortran && !option->for_flang) {
       return Failure("the argument '" + option->text + "' is not supported for Fortran");
     }

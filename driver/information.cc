@@ -64,10 +64,13 @@ void PrintHelp(const plugins::Registry& registry, llvm::raw_ostream& out) {
   }
   PrintOptions("The options of clang and flang mean the same here; among them", kCommonOptions,
                out);
+  out << "\nThe usual options of nvc, nvfortran, nvcc and GCC are taken too: see docs/driver.md.\n";
 }
 
+// CMake and configure scripts look for "clang version".
 void PrintVersion(llvm::raw_ostream& out) {
-  out << "hetc version " << kVersion << " (Clang and Flang " LLVM_VERSION_STRING ")\n"
+  out << "hetc version " << kVersion
+      << " (clang version " LLVM_VERSION_STRING ", flang version " LLVM_VERSION_STRING ")\n"
       << "Target: " << llvm::sys::getDefaultTargetTriple() << '\n';
 }
 

@@ -1,7 +1,9 @@
 #include "driver/scheduler.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
+#include <sysexits.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,17 +14,18 @@
 #include <map>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
-#include "driver/command_line.h"
+#include "driver/crash_report.h"
 #include "driver/diagnostics.h"
 #include "driver/job_files.h"
+#include "driver/job_slots.h"
+#include "driver/message_filter.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Signals.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 #include "plugins/status.h"
 
@@ -56,18 +59,37 @@ absl::Status Execute(const Command& command, const std::string& response_file) {
   return Failure("cannot run '" + words.front() + "': " + std::strerror(errno));
 }
 
+bool IsCrash(int status) {
+  if (WIFEXITED(status)) return WEXITSTATUS(status) == EX_SOFTWARE;
+  return !llvm::is_contained({SIGHUP, SIGINT, SIGPIPE, SIGTERM}, WTERMSIG(status));
+}
+
+std::string NameOf(const Command& command) {
+  return command.runs == Command::Runs::kJob
+             ? "the job '" + command.words[1] + "'"
+             : "'" + llvm::sys::path::filename(command.words[0]).str() + "'";
+}
+
+size_t MostJobs(const CommandLine& options) {
+  return options.most_jobs != 0 ? options.most_jobs
+                                : llvm::hardware_concurrency().compute_thread_count();
+}
+
 class Scheduler {
  public:
-  Scheduler(const ActionGraph& graph, const Scratch& scratch, JobRunner run_job, bool verbose)
-      : actions_(graph.actions()),
+  Scheduler(const ActionGraph& graph, const CommandLine& options, const Scratch& scratch,
+            JobRunner run_job)
+      : graph_(graph),
+        actions_(graph.actions()),
+        options_(options),
         scratch_(scratch),
         run_job_(run_job),
-        verbose_(verbose),
+        slots_(MostJobs(options), llvm::sys::Process::GetEnv("MAKEFLAGS").value_or("")),
         progress_(actions_.size()) {}
 
   int Run() {
     for (StartReadyJobs(); !children_.empty(); StartReadyJobs()) {
-      if (const int signal = scratch_.WaitForSignal(); signal != SIGCHLD) return Stop(signal);
+      if (const int signal = scratch_.Wait(slots_.awaited_file())) return Stop(signal);
       int status = 0;
       for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) Finish(child, status);
     }
@@ -80,7 +102,8 @@ class Scheduler {
   struct Progress {
     State state = State::kWaiting;
     size_t commands_done = 0;
-    bool is_logged = false;
+    std::string log;       // The file of the running command's messages, if they are held back.
+    std::string messages;  // Not yet printed.
   };
 
   const Command& CommandOf(ActionId id) const {
@@ -91,97 +114,142 @@ class Scheduler {
     return scratch_.folder() + "/job-" + std::to_string(id) + suffix;
   }
 
-  bool IsReady(ActionId id) const {
-    auto is_done = [&](ActionId other) { return progress_[other].state == State::kDone; };
-    return progress_[id].state == State::kWaiting && llvm::all_of(actions_[id].inputs, is_done) &&
-           llvm::all_of(actions_[id].after, is_done);
-  }
-
-  void StartReadyJobs() {
+  // Settles the waiting actions that have nothing to run, and returns those that can start.
+  std::vector<ActionId> FindReady() {
     std::vector<ActionId> ready;
     for (ActionId id = 0; id < actions_.size(); ++id) {
-      if (!IsReady(id)) continue;
-      if (progress_[id].commands_done == actions_[id].commands.size()) {
-        progress_[id].state = State::kDone;
+      Progress& progress = progress_[id];
+      if (progress.state != State::kWaiting) continue;
+      const auto awaited = llvm::concat<const ActionId>(actions_[id].inputs, actions_[id].after);
+      auto is = [&](State state) {
+        return [this, state](ActionId other) { return progress_[other].state == state; };
+      };
+      if (llvm::any_of(awaited, is(State::kFailed))) progress.state = State::kFailed;
+      if (!llvm::all_of(awaited, is(State::kDone))) continue;
+      if (progress.commands_done == actions_[id].commands.size()) {
+        progress.state = State::kDone;
       } else {
         ready.push_back(id);
       }
     }
-    // The messages of jobs that run side by side are held back, so that they do not interleave; so
-    // are those of an arch, so that they are not repeated.
-    const bool is_crowded = ready.size() + children_.size() > 1;
-    for (ActionId id : ready) {
-      if (children_.size() >= cores_) break;
-      progress_[id].is_logged =
-          (is_crowded || !actions_[id].arch.empty()) && scratch_.status().ok();
-      Start(id);
+    return ready;
+  }
+
+  void StartReadyJobs() {
+    const std::vector<ActionId> ready = FindReady();
+    PrintMessages();
+    const size_t slots = slots_.Resize(children_.size() + ready.size());
+    for (const ActionId id : ready) {
+      if (children_.size() < slots) Start(id);
     }
   }
 
+  void PrintMessages() {
+    for (; printed_ < actions_.size(); ++printed_) {
+      Progress& progress = progress_[printed_];
+      llvm::errs() << filter_.WithoutRepeats(std::exchange(progress.messages, ""));
+      if (progress.state == State::kWaiting || progress.state == State::kRunning) break;
+    }
+  }
+
+  // The last job speaks as it runs, unless it could repeat another; a linker then has its colours.
+  bool SpeaksAtOnce(ActionId id) const {
+    const Command::Runs runs = CommandOf(id).runs;
+    if (runs == Command::Runs::kProgram || !scratch_.status().ok()) return true;
+    if (runs == Command::Runs::kJob) return graph_.Commands().size() == 1;
+    return id == printed_ && actions_[id].arch.empty();
+  }
+
   void Start(ActionId id) {
-    if (verbose_) PrintCommand(CommandOf(id), llvm::errs());
-    llvm::outs().flush();
-    const pid_t child = fork();
-    if (child == 0) std::exit(RunAsChild(id));
+    Progress& progress = progress_[id];
+    progress.log = SpeaksAtOnce(id) ? "" : FileFor(id, ".log");
+    if (options_.verbose) {
+      llvm::raw_string_ostream later(progress.messages);
+      llvm::raw_ostream& now = llvm::errs();
+      PrintCommand(CommandOf(id), progress.log.empty() ? now : later, /*quotes_all=*/false);
+    }
+    const pid_t child = Fork(CommandOf(id), progress.log, FileFor(id, ".rsp"));
     if (child > 0) {
-      progress_[id].state = State::kRunning;
+      progress.state = State::kRunning;
       children_[child] = id;
     } else {
-      progress_[id].state = State::kFailed;
+      progress.state = State::kFailed;
       exit_status_ = Report(Failure(llvm::Twine("cannot start a job: ") + std::strerror(errno)));
     }
   }
 
-  int RunAsChild(ActionId id) const {
+  pid_t Fork(const Command& command, const std::string& log,
+             const std::string& response_file) const {
+    llvm::outs().flush();
+    const pid_t child = fork();
+    if (child != 0) return child;
     scratch_.ReleaseSignals();
-    if (progress_[id].is_logged) {
-      const int log = creat(FileFor(id, ".log").c_str(), S_IRUSR | S_IWUSR);
-      if (log >= 0 && dup2(log, STDERR_FILENO) != log) close(log);
+    if (!log.empty()) {
+      const int file = creat(log.c_str(), S_IRUSR | S_IWUSR);
+      if (file >= 0 && dup2(file, STDERR_FILENO) != file) close(file);
     }
-    const Command& command = CommandOf(id);
-    if (command.runs == Command::Runs::kJob) return run_job_(command.words);
-    return Report(Execute(command, FileFor(id, ".rsp")));
+    if (command.runs != Command::Runs::kProgram) {
+      // Neither the job nor its own temporary files outlast this process.
+      prctl(PR_SET_PDEATHSIG, SIGTERM);
+      if (scratch_.status().ok()) setenv("TMPDIR", scratch_.folder().c_str(), /*replace=*/1);
+    }
+    std::exit(command.runs == Command::Runs::kJob ? run_job_(command.words)
+                                                  : Report(Execute(command, response_file)));
   }
 
   void Finish(pid_t child, int status) {
     const auto entry = children_.extract(child);
     if (entry.empty()) return;
-    const ActionId id = entry.mapped();
-    if (progress_[id].is_logged) PrintLog(id);
+    Progress& progress = progress_[entry.mapped()];
+    if (!progress.log.empty()) progress.messages += ReadFile(progress.log).value_or("");
     if (status == 0) {
-      ++progress_[id].commands_done;
-      progress_[id].state = State::kWaiting;
+      ++progress.commands_done;
+      progress.state = State::kWaiting;
     } else {
-      Fail(id, status);
-    }
-  }
-
-  // The device links of several archs often find the same fault.
-  void PrintLog(ActionId id) {
-    const std::string log = ReadFile(FileFor(id, ".log")).value_or("");
-    if (log.empty() || !printed_.insert(log).second) return;
-    for (const llvm::StringRef line : llvm::split(llvm::StringRef(log).rtrim('\n'), '\n')) {
-      const bool may_repeat = actions_[id].arch.empty() || !line.contains("warning: ");
-      if (may_repeat || printed_.insert(line).second) llvm::errs() << line.str() + "\n";
+      Fail(entry.mapped(), status);
     }
   }
 
   // A job that exits by itself has said why.
   void Fail(ActionId id, int status) {
     const Command& command = CommandOf(id);
-    progress_[id].state = State::kFailed;
+    Progress& progress = progress_[id];
+    progress.state = State::kFailed;
     RemoveOutputs(command);
     exit_status_ = WIFEXITED(status) ? WEXITSTATUS(status) : kSignalStatus + WTERMSIG(status);
     if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE) {
-      const std::string job = command.runs == Command::Runs::kJob
-                                  ? "the job '" + command.words[1] + "'"
-                                  : "'" + llvm::sys::path::filename(command.words[0]).str() + "'";
-      Report(Failure(job + " was ended by a signal: " + strsignal(WTERMSIG(status))));
+      const char* signal = strsignal(WTERMSIG(status));
+      progress.messages +=
+          FormatError(Failure(NameOf(command) + " was ended by a signal: " + signal)) + "\n";
+    }
+    if (command.runs != Command::Runs::kProgram && IsCrash(status) && !has_crashed_) {
+      has_crashed_ = true;
+      progress.messages += ReportCrash({graph_, id, command});
     }
   }
 
+  std::string ReportCrash(const Crash& crash) const {
+    auto run = [&](const Command& command) {
+      int status = -1;
+      const pid_t child = Fork(command, "/dev/null", FileFor(crash.action, ".rsp"));
+      return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    };
+    const absl::StatusOr<Words> files = WriteCrashReport(crash, options_, scratch_, run);
+    if (!files.ok()) return FormatError(files.status()) + "\n";
+    std::string notes;
+    for (const std::string& file : *files) {
+      notes += &file == &files->back() ? "hetc: note: this script repeats the failure: "
+                                       : "hetc: note: the preprocessed source is: ";
+      notes += file + "\n";
+    }
+    return notes;
+  }
+
+  // SIGTERM lets a job remove its unfinished files, even if it ignores the signal that came.
   int Stop(int signal) {
-    for (const auto& [child, id] : children_) kill(child, signal);
+    for (const auto& [child, id] : children_) {
+      kill(child, CommandOf(id).runs == Command::Runs::kProgram ? signal : SIGTERM);
+    }
     for (const auto& [child, id] : children_) {
       waitpid(child, nullptr, 0);
       RemoveOutputs(CommandOf(id));
@@ -189,33 +257,25 @@ class Scheduler {
     return kSignalStatus + signal;
   }
 
+  const ActionGraph& graph_;
   const llvm::ArrayRef<Action> actions_;
+  const CommandLine& options_;
   const Scratch& scratch_;
   const JobRunner run_job_;
-  const bool verbose_;
-  const size_t cores_ = llvm::hardware_concurrency().compute_thread_count();
+  JobSlots slots_;
   std::vector<Progress> progress_;
   std::map<pid_t, ActionId> children_;
-  llvm::StringSet<> printed_;
+  MessageFilter filter_;
+  ActionId printed_ = 0;  // The actions before it have ended, and their messages are printed.
+  bool has_crashed_ = false;
   int exit_status_ = 0;
 };
 
 }  // namespace
 
-int RunGraph(const ActionGraph& graph, const Scratch& scratch, JobRunner run_job, bool verbose) {
-  return Scheduler(graph, scratch, run_job, verbose).Run();
-}
-
-int RunInProcess(const Command& command, JobRunner run_job, bool verbose) {
-  if (verbose) PrintCommand(command, llvm::errs());
-  for (const std::string& path : command.outputs) {
-    if (path != "-") llvm::sys::RemoveFileOnSignal(path);
-  }
-  std::atexit(llvm::sys::RunInterruptHandlers);  // A front end may call exit() on an error.
-  const int status = run_job(command.words);
-  for (const std::string& path : command.outputs) llvm::sys::DontRemoveFileOnSignal(path);
-  if (status != 0) RemoveOutputs(command);
-  return status;
+int RunGraph(const ActionGraph& graph, const CommandLine& options, const Scratch& scratch,
+             JobRunner run_job) {
+  return Scheduler(graph, options, scratch, run_job).Run();
 }
 
 }  // namespace hetc::driver

@@ -1,5 +1,10 @@
 #include "driver/scratch.h"
 
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -24,11 +29,10 @@ Scratch::Scratch() {
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, children leave no exit status.
   sigaddset(&held_, SIGCHLD);
   sigprocmask(SIG_BLOCK, &held_, &previous_);
+  signals_ = signalfd(-1, &held_, SFD_CLOEXEC | SFD_NONBLOCK);
 
-  llvm::SmallString<128> parent;
-  llvm::sys::path::system_temp_directory(/*ErasedOnReboot=*/true, parent);
-  if (parent.empty()) parent = "/tmp";
-  std::string path = (parent + "/hetc-XXXXXX").str();
+  const std::string parent = TemporaryFolder();
+  std::string path = parent + "/hetc-XXXXXX";
   if (mkdtemp(path.data()) != nullptr) {
     folder_ = path;
   } else {
@@ -39,16 +43,26 @@ Scratch::Scratch() {
 
 Scratch::~Scratch() {
   if (status_.ok()) std::ignore = llvm::sys::fs::remove_directories(folder_);
+  close(signals_);
   ReleaseSignals();
 }
 
-int Scratch::WaitForSignal() const {
-  int signal = SIGCHLD;
-  sigwait(&held_, &signal);
-  if (signal != SIGCHLD) std::raise(signal);
+int Scratch::Wait(int file) const {
+  std::array<pollfd, 2> files = {{{signals_, POLLIN}, {file, POLLIN}}};
+  poll(files.data(), files.size(), /*timeout=*/-1);
+  signalfd_siginfo taken = {};
+  if (read(signals_, &taken, sizeof taken) <= 0 || taken.ssi_signo == SIGCHLD) return 0;
+  const int signal = static_cast<int>(taken.ssi_signo);
+  std::raise(signal);
   return signal;
 }
 
 void Scratch::ReleaseSignals() const { sigprocmask(SIG_SETMASK, &previous_, nullptr); }
+
+std::string TemporaryFolder() {
+  llvm::SmallString<128> folder;
+  llvm::sys::path::system_temp_directory(/*ErasedOnReboot=*/true, folder);
+  return folder.empty() ? "/tmp" : folder.str().str();
+}
 
 }  // namespace hetc::driver

@@ -22,9 +22,9 @@ class Scratch {
   const absl::Status& status() const { return status_; }
   const std::string& folder() const { return folder_; }
 
-  // Sleeps until a child ends, which gives SIGCHLD, or a held signal comes. Any other signal than
-  // SIGCHLD ends this process once the folder is gone.
-  int WaitForSignal() const;
+  // Sleeps until a child ends, a held signal comes, or `file`, unless it is negative, can be read.
+  // Returns the held signal, which ends this process once the folder is gone; or zero.
+  int Wait(int file) const;
 
   // For a child process.
   void ReleaseSignals() const;
@@ -32,9 +32,13 @@ class Scratch {
  private:
   sigset_t held_;
   sigset_t previous_;
+  int signals_ = -1;  // Readable while one of them is pending.
   std::string folder_;
   absl::Status status_;
 };
+
+// Where temporary files go.
+std::string TemporaryFolder();
 
 }  // namespace hetc::driver
 

@@ -84,7 +84,7 @@ test_language_and_response_files() {
 }
 
 test_verbose() {
-  prints '"--job=compile"' hetc -v hello.c
+  prints ' --job=compile ' hetc -v hello.c
   prints 'search starts here' hetc -v -c hello.c
   prints 'ld\.lld"' hetc -v hello.o
   prints 'ld\.bfd"' hetc -v -fuse-ld=bfd hello.o

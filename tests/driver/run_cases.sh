@@ -6,7 +6,7 @@ set -u
 script=$PWD/$2
 root=$TEST_TMPDIR/"a folder"
 mkdir -p "$TEST_TMPDIR/bin"
-ln -s "$(realpath "$1")" "$TEST_TMPDIR/bin/hetc"
+for name in hetc hetc++ hetfort; do ln -s "$(realpath "$1")" "$TEST_TMPDIR/bin/$name"; done
 PATH=$TEST_TMPDIR/bin:$PATH
 
 fail() {

@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# How jobs run side by side, and what is left when one crashes.
+
+# Each compile waits for a pipe, and the later one's is written first. That ends only if both run.
+meet() {
+  mkfifo first.h second.h
+  printf '#include "first.h"\n#warning first\n' >first.c
+  printf '#warning second\n#include "second.h"\n' >second.c
+  "$@" 2>log &
+  timeout 50 sh -c 'echo >second.h' || fail 'the second job did not start'
+  while [[ ! -e second.o ]]; do sleep 0.05; done
+  echo >first.h
+  wait $!
+}
+
+test_messages_come_in_order() {
+  meet hetc --offload-jobs=2 -c first.c second.c
+  [[ $(grep -o 'warning: [a-z]*' log | xargs) == 'warning: first warning: second' ]]
+}
+
+test_a_token_of_make_runs_a_second_job() {
+  printf 'all:\n\t+hetc --offload-jobs=2 -c first.c second.c\n' >Makefile
+  meet make -j2
+  if grep 'make.*token' log; then return 1; fi
+}
+
+test_with_no_token_jobs_take_turns() {
+  mkfifo tokens first.h
+  exec 4<>tokens
+  echo '#include "first.h"' >first.c
+  echo '#include "written.h"' >second.c
+  MAKEFLAGS='-j9 --jobserver-auth=fifo:tokens' hetc --offload-jobs=2 -c first.c second.c &
+  exec 3>first.h
+  sleep 0.5 # A second job would miss its header by now.
+  touch written.h
+  exec 3>&-
+  wait $!
+}
+
+# Sets `report` to the folder of the crash that the command has.
+crashes() {
+  fails 'hetc: note: this script repeats the failure' "$@"
+  report=$(dirname "$TMPDIR"/hetc-crash-*/repeat.sh)
+  mv "$report" "../it's moved"
+  report=$PWD/"../it's moved"
+}
+
+test_a_crash_of_the_compiler() {
+  echo 'int from_header = TEXT;' >header.h
+  printf '#include "header.h"\n#pragma clang __debug crash\n' >"it's bad.c"
+  crashes hetc -fopenacc -c -MD "-DTEXT=sizeof(\"\$(touch x) \`touch y\` '\")" "it's bad.c"
+  prints from_header cat "$report/it's bad.c"
+  rm header.h "it's bad.c"
+  fails 'Stack dump|#0 ' "$report/repeat.sh"
+  if grep error: <<<"${message:-}"; then return 1; fi
+}
+
+test_a_crash_of_the_linker() {
+  cat >ld <<'END'
+#!/bin/sh
+for word; do case $word in *twice*.o) nm "$word" ;; esac; done
+kill -SEGV $$
+END
+  chmod +x ld
+  crashes hetc --ld-path="$PWD/ld" -J.. twice.c numbers.f90
+  prints 'int twice' cat "$report/twice.c"
+  prints 'module numbers' cat "$report/numbers.f90"
+  fails 'T twice' "$report/repeat.sh"
+}
+
+test_crash_reports_can_be_turned_off_or_placed() {
+  echo '#pragma clang __debug crash' >bad.c
+  fails 'ended by a signal' hetc -c -fno-crash-diagnostics bad.c
+  fails 'ended by a signal' hetc -c -fcrash-diagnostics-dir=../reports bad.c
+  exists ../reports/*/bad.c
+}
