@@ -51,6 +51,8 @@ constexpr std::array kDriverOptions = {
     Flag("--run", &CommandLine::run, "Build the program and run it, with the arguments after --"),
     Flag("--device-link", &CommandLine::device_link,
          "Write an object that lets any linker link the inputs"),
+    DriverOption{{"--as-linker", Option::Form::kSeparate, "<arguments>",
+                  "Link with ld's arguments, for another compiler"}},
     DriverOption{{kJobsOption, Option::Form::kJoined, "<count>",
                   "Run at most <count> jobs at a time, not one on each core"}},
     Flag("--print-cmake-toolchain", &CommandLine::print_cmake_toolchain,

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "driver/command_line.h"
@@ -10,13 +9,11 @@
 #include "driver/information.h"
 #include "driver/installation.h"
 #include "driver/jobs.h"
-#include "driver/linker_command.h"
 #include "driver/plan.h"
+#include "driver/read_command.h"
 #include "driver/scheduler.h"
 #include "driver/scratch.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Signals.h"
-#include "plugins/loading.h"
 #include "plugins/registry.h"
 #include "plugins/status.h"
 
@@ -43,22 +40,15 @@ class Driver {
 
   // `words` starts with the program's name.
   int Run(llvm::ArrayRef<std::string> words) const {
-    const absl::StatusOr<Words> command = TranslateLinkerCommand(words.drop_front());
-    if (!command.ok()) return Report(command.status());
-    const absl::StatusOr<int> exit_status = Dispatch(words.front(), *command);
+    const absl::StatusOr<int> exit_status = Dispatch(words);
     return exit_status.ok() ? *exit_status : Report(exit_status.status());
   }
 
  private:
-  absl::StatusOr<int> Dispatch(llvm::StringRef program, llvm::ArrayRef<std::string> words) const {
+  absl::StatusOr<int> Dispatch(llvm::ArrayRef<std::string> words) const {
     plugins::Registry registry;
-    HETC_ASSIGN_OR_RETURN(libraries, LoadPlugins(words, registry));
-    HETC_ASSIGN_OR_RETURN(command, ParseCommandLine(words, registry));
-    for (const std::string& library : libraries) {
-      command.plugin_words.push_back((plugins::kLoadOption + library).str());
-    }
+    HETC_ASSIGN_OR_RETURN(command, ReadCommand(words, entries_, installation_, registry));
     if (!command.job.empty()) return RunJob(command, registry);
-    ApplyProgramName(program, command);
 
     if (command.print_cmake_toolchain) {
       llvm::outs() << installation_.resources << "/toolchain.cmake\n";
@@ -73,16 +63,6 @@ class Driver {
       if (command.arguments.size() == command.WithRole(Argument::Role::kOption).size()) return 0;
     }
     return Build(command, registry);
-  }
-
-  // Returns the libraries that some came from.
-  absl::StatusOr<Words> LoadPlugins(llvm::ArrayRef<std::string> words,
-                                    plugins::Registry& registry) const {
-    HETC_RETURN_IF_ERROR(registry.Load(entries_, {.folder = installation_.resources}));
-    HETC_ASSIGN_OR_RETURN(options, ExpandResponseFiles({words.begin(), llvm::find(words, "--")}));
-    HETC_ASSIGN_OR_RETURN(libraries, plugins::LoadLibraries(options, registry));
-    HETC_RETURN_IF_ERROR(registry.CheckNoneClaims(DriverOptions()));
-    return std::move(libraries);
   }
 
   absl::StatusOr<int> RunJob(const CommandLine& command, const plugins::Registry& registry) const {

@@ -12,14 +12,18 @@ namespace hetc::driver {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-Installation FindInstallation(const char* program_name) {
-  Installation found = {fs::getMainExecutable(program_name, nullptr)};
+Installation InstallationOf(const std::string& executable) {
+  Installation found = {executable};
   const llvm::StringRef folder = path::parent_path(found.executable);
   found.resources = (folder + "/lib/hetc").str();
   if (!fs::is_directory(found.resources)) {
     found.resources = (path::parent_path(folder) + "/lib/hetc").str();
   }
   return found;
+}
+
+Installation FindInstallation(const char* program_name) {
+  return InstallationOf(fs::getMainExecutable(program_name, nullptr));
 }
 
 void ReturnToCallersFolder(const Installation& installation) {

@@ -13,6 +13,8 @@ struct Installation {
   std::string resources;
 };
 
+Installation InstallationOf(const std::string& executable);
+// That of this process.
 Installation FindInstallation(const char* program_name);
 
 // `bazel run` starts a program among its runfiles. This goes back to where the user typed it.

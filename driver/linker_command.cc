@@ -2,10 +2,9 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
-#include "driver/command_line.h"
 #include "llvm/ADT/STLExtras.h"
-#include "plugins/status.h"
 
 namespace hetc::driver {
 namespace {
@@ -33,13 +32,12 @@ const char* OptionForOutput(llvm::ArrayRef<std::string> linker_words) {
 
 }  // namespace
 
-absl::StatusOr<Words> TranslateLinkerCommand(llvm::ArrayRef<std::string> words) {
-  const auto* option = llvm::find_if(
-      words, [](const std::string& word) { return word == "--as-linker" || word == "--"; });
-  if (option == words.end() || *option == "--") return words.vec();
-  HETC_ASSIGN_OR_RETURN(linker_words, ExpandResponseFiles({option + 1, words.end()}));
+std::vector<std::string> TranslateLinkerCommand(llvm::ArrayRef<std::string> words) {
+  const auto* option = llvm::find(words, "--as-linker");
+  if (option == words.end()) return words.vec();
+  const llvm::ArrayRef linker_words(option + 1, words.end());
 
-  Words command(words.begin(), option);
+  std::vector<std::string> command(words.begin(), option);
   llvm::append_values(command, "-nostartfiles", OptionForOutput(linker_words));
   for (llvm::ArrayRef<std::string> rest = linker_words; !rest.empty();) {
     const std::string& word = rest.consume_front();

@@ -7,13 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace hetc::driver {
 
 // Rewrites what follows `--as-linker`. A command without that option stays as it is.
-absl::StatusOr<std::vector<std::string>> TranslateLinkerCommand(llvm::ArrayRef<std::string> words);
+std::vector<std::string> TranslateLinkerCommand(llvm::ArrayRef<std::string> words);
 
 }  // namespace hetc::driver
 
