@@ -55,10 +55,11 @@ void ActionGraph::PrintPhases(llvm::raw_ostream& out) const {
   }
 }
 
-void PrintCommand(const Command& command, llvm::raw_ostream& out, bool quotes_all) {
+void PrintCommand(const Command& command, llvm::raw_ostream& out,
+                  llvm::function_ref<bool(llvm::StringRef)> is_bare) {
   std::string line;
   for (const std::string& word : command.words) {
-    const bool is_quoted = quotes_all || line.empty() || !IsPlain(word);
+    const bool is_quoted = line.empty() || !IsPlain(word) || !is_bare || !is_bare(word);
     line += is_quoted ? " \"" : " ";
     for (const char letter : word) {
       if (llvm::StringRef("\"\\$`").contains(letter)) line += '\\';

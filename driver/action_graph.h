@@ -53,9 +53,9 @@ class ActionGraph {
   std::vector<Action> actions_;
 };
 
-// As a line that a shell can run. For -v, quotes are only where they are needed: libtool and
-// autoconf read a link's libraries from such a line.
-void PrintCommand(const Command& command, llvm::raw_ostream& out, bool quotes_all = true);
+// As a line that a shell can run. Words have quotes, except plain ones for which `is_bare` holds.
+void PrintCommand(const Command& command, llvm::raw_ostream& out,
+                  llvm::function_ref<bool(llvm::StringRef)> is_bare = nullptr);
 
 }  // namespace hetc::driver
 

@@ -66,6 +66,7 @@ constexpr std::array kDriverOptions = {
     Flag("--list-plugins", &CommandLine::list_plugins, "List the offload kinds and the targets"),
     Flag("--version", &CommandLine::version, "Print the version"),
     Flag("--help", &CommandLine::help, "Print this text"),
+    Flag(kAfterCrashOption, &CommandLine::after_crash, ""),
     Flag("-help", &CommandLine::help, ""),
     DriverOption{{"--job=", Option::Form::kJoined, "<name>", ""}},
 };

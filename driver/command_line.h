@@ -53,6 +53,7 @@ struct CommandLine {
   unsigned most_jobs = 0;  // At a time; zero for one on each core.
   bool links = true;       // No option ends the work at an earlier phase.
 
+  bool after_crash = false;  // Its one job has run, and has crashed.
   bool device_link = false;
   bool help = false;
   bool list_plugins = false;
@@ -64,6 +65,8 @@ struct CommandLine {
   bool verbose = false;
   bool version = false;
 };
+
+inline constexpr llvm::StringLiteral kAfterCrashOption = "--after-crash";
 
 // The driver's own options.
 std::vector<plugins::Option> DriverOptions();

@@ -1,6 +1,7 @@
 #include "driver/driver.h"
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -62,7 +63,9 @@ class Driver {
       PrintVersion(llvm::errs());
       if (command.arguments.size() == command.WithRole(Argument::Role::kOption).size()) return 0;
     }
-    return Build(command, registry);
+    Words after_crash = {program.str(), kAfterCrashOption.str()};
+    llvm::append_range(after_crash, words);
+    return Build(command, registry, after_crash);
   }
 
   absl::StatusOr<int> RunJob(const CommandLine& command, const plugins::Registry& registry) const {
@@ -73,19 +76,26 @@ class Driver {
     return plugins::Failure("unknown job '" + command.job + "'");
   }
 
-  absl::StatusOr<int> Build(const CommandLine& command, const plugins::Registry& registry) const {
-    const Scratch scratch;
-    HETC_ASSIGN_OR_RETURN(graph, Plan(command, registry, installation_, scratch));
+  absl::StatusOr<int> Build(const CommandLine& command, const plugins::Registry& registry,
+                            const Words& after_crash) const {
+    std::optional<Scratch> scratch(std::in_place);
+    HETC_ASSIGN_OR_RETURN(graph, Plan(command, registry, installation_, *scratch));
+    const std::vector<const Command*> commands = graph.Commands();
     if (command.print_phases) {
       graph.PrintPhases(llvm::errs());
       return 0;
     }
     if (command.print_jobs) {
-      for (const Command* job : graph.Commands()) PrintCommand(*job, llvm::errs());
+      for (const Command* job : commands) PrintCommand(*job, llvm::errs());
       return 0;
     }
     auto run_job = [this](llvm::ArrayRef<std::string> words) { return Run(words); };
-    return RunGraph(graph, command, scratch, run_job);
+    if (commands.size() == 1 && commands.front()->runs == Command::Runs::kJob &&
+        !command.after_crash) {
+      scratch.reset();
+      RunInProcess(*commands.front(), command, run_job, after_crash);
+    }
+    return RunGraph(graph, command, *scratch, run_job);
   }
 
   const Installation installation_;

@@ -26,6 +26,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/Threading.h"
 #include "plugins/status.h"
 
@@ -70,6 +71,21 @@ std::string NameOf(const Command& command) {
              : "'" + llvm::sys::path::filename(command.words[0]).str() + "'";
 }
 
+// For -v. libtool and autoconf take a link's libraries and objects from the bare words of any line
+// with a bare -L, and must see neither temporary files nor the copy of the link that a job has.
+void PrintRunning(const Command& command, const std::string& scratch, llvm::raw_ostream& out) {
+  PrintCommand(command, out, [&](llvm::StringRef word) {
+    return (scratch.empty() || !word.contains(scratch)) &&
+           (command.runs != Command::Runs::kJob || !word.starts_with("-L"));
+  });
+}
+
+// It runs in a signal handler. The executable comes before the argv.
+void ExecuteAfterCrash(void* argv) {
+  char* const* words = static_cast<char* const*>(argv);
+  execv(words[0], words + 1);
+}
+
 size_t MostJobs(const CommandLine& options) {
   return options.most_jobs != 0 ? options.most_jobs
                                 : llvm::hardware_concurrency().compute_thread_count();
@@ -93,6 +109,8 @@ class Scheduler {
       int status = 0;
       for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) Finish(child, status);
     }
+    FindReady();
+    PrintMessages();
     return exit_status_;
   }
 
@@ -156,17 +174,20 @@ class Scheduler {
   bool SpeaksAtOnce(ActionId id) const {
     const Command::Runs runs = CommandOf(id).runs;
     if (runs == Command::Runs::kProgram || !scratch_.status().ok()) return true;
-    if (runs == Command::Runs::kJob) return graph_.Commands().size() == 1;
-    return id == printed_ && actions_[id].arch.empty();
+    return runs == Command::Runs::kTool && id == printed_ && actions_[id].arch.empty();
   }
 
   void Start(ActionId id) {
     Progress& progress = progress_[id];
+    if (options_.after_crash) {
+      Fail(id, W_EXITCODE(EX_SOFTWARE, 0));
+      return;
+    }
     progress.log = SpeaksAtOnce(id) ? "" : FileFor(id, ".log");
     if (options_.verbose) {
       llvm::raw_string_ostream later(progress.messages);
       llvm::raw_ostream& now = llvm::errs();
-      PrintCommand(CommandOf(id), progress.log.empty() ? now : later, /*quotes_all=*/false);
+      PrintRunning(CommandOf(id), scratch_.folder(), progress.log.empty() ? now : later);
     }
     const pid_t child = Fork(CommandOf(id), progress.log, FileFor(id, ".rsp"));
     if (child > 0) {
@@ -222,6 +243,9 @@ class Scheduler {
       progress.messages +=
           FormatError(Failure(NameOf(command) + " was ended by a signal: " + signal)) + "\n";
     }
+    if (options_.after_crash) {
+      progress.messages += FormatError(Failure(NameOf(command) + " crashed")) + "\n";
+    }
     if (command.runs != Command::Runs::kProgram && IsCrash(status) && !has_crashed_) {
       has_crashed_ = true;
       progress.messages += ReportCrash({graph_, id, command});
@@ -276,6 +300,24 @@ class Scheduler {
 int RunGraph(const ActionGraph& graph, const CommandLine& options, const Scratch& scratch,
              JobRunner run_job) {
   return Scheduler(graph, options, scratch, run_job).Run();
+}
+
+void RunInProcess(const Command& command, const CommandLine& options, JobRunner run_job,
+                  const Words& after_crash) {
+  if (options.verbose) PrintRunning(command, "", llvm::errs());
+  for (const std::string& path : command.outputs) {
+    if (path != "-") llvm::sys::RemoveFileOnSignal(path);
+  }
+  std::atexit(llvm::sys::RunInterruptHandlers);  // A front end may call exit() on an error.
+  std::vector<const char*> argv = ToArgv(after_crash);
+  argv.insert(argv.begin(), command.words.front().c_str());
+  argv.push_back(nullptr);
+  llvm::sys::PrintStackTraceOnErrorSignal(command.words.front());
+  llvm::sys::AddSignalHandler(ExecuteAfterCrash, static_cast<void*>(argv.data()));
+  const int status = run_job(command.words);
+  for (const std::string& path : command.outputs) llvm::sys::DontRemoveFileOnSignal(path);
+  if (status != 0) RemoveOutputs(command);
+  std::exit(status);  // The handler's argv lives as long as the process.
 }
 
 }  // namespace hetc::driver

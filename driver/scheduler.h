@@ -22,6 +22,12 @@ using JobRunner = llvm::function_ref<int(llvm::ArrayRef<std::string>)>;
 int RunGraph(const ActionGraph& graph, const CommandLine& options, const Scratch& scratch,
              JobRunner run_job);
 
+// Runs one of this program's jobs in this process, which saves the time of a fork, with the same
+// care for its outputs. It exits with the job's status; or if that crashes, starts this program
+// anew with the argv `after_crash`.
+[[noreturn]] void RunInProcess(const Command& command, const CommandLine& options,
+                               JobRunner run_job, const Words& after_crash);
+
 }  // namespace hetc::driver
 
 #endif  // HETC_DRIVER_SCHEDULER_H_

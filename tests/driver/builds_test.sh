@@ -37,4 +37,6 @@ test_cmake() {
 test_a_verbose_link_shows_its_libraries_plainly() {
   is_quiet hetc -c hello.c
   prints ' -L/usr/lib .* -lstdc\+\+ ' hetc++ -v hello.o
+  [[ $(hetc++ -fopenacc --offload-arch=emu -shared -v hello.o 2>&1 | grep -c ' -L') == 1 ]]
+  prints ' "[^"]*/device-emu.o" .* -lstdc' hetc++ -fopenacc --offload-arch=emu -shared -v hello.o
 }

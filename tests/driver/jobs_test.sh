@@ -70,7 +70,7 @@ END
 
 test_crash_reports_can_be_turned_off_or_placed() {
   echo '#pragma clang __debug crash' >bad.c
-  fails 'ended by a signal' hetc -c -fno-crash-diagnostics bad.c
-  fails 'ended by a signal' hetc -c -fcrash-diagnostics-dir=../reports bad.c
+  fails crashed hetc -c -fno-crash-diagnostics bad.c
+  fails crashed hetc -c -fcrash-diagnostics-dir=../reports bad.c
   exists ../reports/*/bad.c
 }
