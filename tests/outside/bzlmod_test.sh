@@ -8,6 +8,7 @@ copy_packages
 copy_from_page MODULE.bazel
 copy_from_page .bazelrc
 "$HETC/tools/offline_modules" "$PWD/modules" >>.bazelrc
+echo 'common --noenable_workspace' >>.bazelrc
 echo modules >.bazelignore
 
 bazel run //examples/bazel:count_devices --repo_env=CC=gcc | grep -x 'host devices: 1'
