@@ -97,24 +97,27 @@ class Sections:
         if library in self.stopwatch.executables.errors:
             yield from ["", "**OpenBLAS is missing**, so there are no matrix products."]
             return
-        limit = self.stopwatch.race([library], Input(PRODUCT_INPUT)).gflops
-        yield from _table(f"Three plain loops, as a share of OpenBLAS's {limit:.0f} GFLOP/s",
-                          "Language", *("".join(order) for order in orders))
+        rates, limit = [], 0.0
         for reference, builds in zip(plain, ours):
             given = self.stopwatch.checked_input(reference, PRODUCT_INPUT, TOLERANCES[8])
-            shares = [self.stopwatch.alone(build, given).gflops / limit for build in builds]
-            yield _row(language_of(reference.source), *(f"{share:.0%}" for share in shares))
+            rates.append([self.stopwatch.alone(build, given).gflops for build in builds])
+            limit = max(limit, self.stopwatch.race([library], Input(PRODUCT_INPUT)).gflops)
+        yield from _table(f"Three plain loops, as a share of OpenBLAS's {limit:.0f} GFLOP/s",
+                          "Language", *("".join(order) for order in orders))
+        for source, row in zip(sources, rates):
+            yield _row(language_of(source), *(f"{gflops / limit:.0%}" for gflops in row))
 
     def triad(self) -> Iterator[str]:
         plain = self.compilers.plain(PROGRAMS / "triad.c")
         ours = [self.compilers.with_hetc(plain.source, kind) for kind in self.kinds]
         self.make([plain, *ours])
-        _, limit = self._limits
         given = self.stopwatch.checked_input(plain, TRIAD_INPUT, TOLERANCES[8])
-        yield from _table("A triad", "Kind", "GB/s", f"Share of the limit of {limit:.1f} GB/s")
+        yield from _table("A triad", "Kind", "hetc, GB/s", "The memory limit, GB/s", "Share")
         for kind, build in zip(self.kinds, ours):
+            # Measured anew, since it changes with what the memory's other users do.
+            limit = self._memory_limit()
             gbytes = self.stopwatch.alone(build, given).gbytes
-            yield _row(f"`-f{kind}`", f"{gbytes:.1f}", f"{gbytes / limit:.0%}")
+            yield _row(f"`-f{kind}`", f"{gbytes:.1f}", f"{limit:.1f}", f"{gbytes / limit:.0%}")
 
     def compiling(self) -> Iterator[str]:
         yield from _table("Compile time with `-fopenacc`", "File", "hetc, ms",
@@ -135,13 +138,18 @@ class Sections:
 
     @functools.cached_property
     def _limits(self) -> tuple[float, float]:
-        def build(name: str) -> Build:
-            return self.compilers.plain(FOLDER / "limits" / name).plus("limit", "-fopenmp", *WIDE)
-        arithmetic, memory = build("multiply_add.c"), build("memory.c")
-        triads = [memory, memory.plus("streaming", "-DSTREAMING")]
-        self.make([arithmetic, *triads])
-        return (self.stopwatch.race([arithmetic], Input("20000000 1")).gflops,
-                self.stopwatch.race(triads, Input(TRIAD_INPUT)).gbytes)
+        arithmetic = self._limit_build("multiply_add.c")
+        self.make([arithmetic])
+        return self.stopwatch.race([arithmetic], Input("20000000 1")).gflops, self._memory_limit()
+
+    def _memory_limit(self) -> float:
+        ordinary = self._limit_build("memory.c")
+        triads = [ordinary, ordinary.plus("streaming", "-DSTREAMING")]
+        self.make(triads)
+        return self.stopwatch.race(triads, Input(TRIAD_INPUT)).gbytes
+
+    def _limit_build(self, name: str) -> Build:
+        return self.compilers.plain(FOLDER / "limits" / name).plus("limit", "-fopenmp", *WIDE)
 
     def _builds(self, case: Case) -> list[Build]:
         source = PROGRAMS / case.program
