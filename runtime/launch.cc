@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cstring>
-#include <memory>
+#include <memory_resource>
 #include <utility>
 #include <vector>
 
@@ -11,6 +11,7 @@
 #include "runtime/cpu/team.h"
 #include "runtime/error.h"
 #include "runtime/events.h"
+#include "runtime/immortal.h"
 #include "runtime/launch_shape.h"
 #include "runtime/program.h"
 #include "runtime/queue.h"
@@ -26,6 +27,10 @@ struct Snapshot {
 
 // Those that wait for this thread's next launch.
 thread_local Snapshot* pending_snapshots;
+
+std::pmr::polymorphic_allocator<> SnapshotRecords() {
+  return &Immortal<std::pmr::synchronized_pool_resource>();
+}
 
 Snapshot* ClaimSnapshots(const HetcQueue& queue) {
   Snapshot* claimed = nullptr;
@@ -43,8 +48,9 @@ Snapshot* ClaimSnapshots(const HetcQueue& queue) {
 
 void ReleaseSnapshots(Snapshot* list) {
   while (list != nullptr) {
-    const std::unique_ptr<Snapshot> snapshot(std::exchange(list, list->next));
+    Snapshot* snapshot = std::exchange(list, list->next);
     snapshot->queue->context->pool().Release(snapshot->memory);
+    SnapshotRecords().delete_object(snapshot);
   }
 }
 
@@ -155,7 +161,7 @@ void RunConstruct(const HetcSite* site, HetcQueue& queue, const HetcSizes& asked
 const void* TakeSnapshot(const HetcSite* site, HetcQueue& queue, const void* host, size_t bytes) {
   if (host == nullptr || bytes == 0) return host;
   void* memory = queue.context->pool().Allocate(site, bytes, "a firstprivate value");
-  pending_snapshots = new Snapshot{&queue, memory, pending_snapshots};
+  pending_snapshots = SnapshotRecords().new_object<Snapshot>(&queue, memory, pending_snapshots);
   if (!queue.context->device().info().shares_memory) {
     const EventScope event(acc_ev_enqueue_upload_start,
                            queue.OriginAt(site, acc_construct_parallel),

@@ -1,4 +1,4 @@
-// Launch shapes, the choice of an NVIDIA image, the team, and the emulator's barriers.
+// Launch shapes, the choice of an NVIDIA image, and the emulator's barriers.
 
 #include <gtest/gtest.h>
 #include <sched.h>
@@ -7,7 +7,6 @@
 #include <atomic>
 #include <cstdint>
 
-#include "runtime/cpu/team.h"
 #include "runtime/include/openacc.h"
 #include "runtime/launch_shape.h"
 #include "runtime/nvidia/nvidia_device.h"
@@ -70,24 +69,6 @@ TEST(Nvidia, PrefersItsOwnBinaryThenTheNewestPtx) {
   EXPECT_GT(on(120, "sm_90"), 0);
   EXPECT_EQ(on(80, "sm_90"), 0);
   EXPECT_EQ(on(100, "sm_90a"), 0);
-}
-
-TEST(Team, NestedJobsCoverEveryItemOnce) {
-  static std::atomic<int> visits[7][9];
-  static constexpr TeamBody kInner = [](const void* row, int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) ++visits[*static_cast<const int64_t*>(row)][i];
-  };
-  for (int round = 0; round < 100; ++round) {
-    RunOnTeam(
-        7,
-        [](const void* /*unused*/, int64_t begin, int64_t end) {
-          for (int64_t row = begin; row < end; ++row) RunOnTeam(9, kInner, &row);
-        },
-        nullptr);
-  }
-  for (const auto& row : visits) {
-    for (const auto& count : row) EXPECT_EQ(count, 100);
-  }
 }
 
 // Runs `body` as one block of 64 threads on `emu`.

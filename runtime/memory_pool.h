@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory_resource>
 #include <mutex>
 #include <vector>
 
@@ -49,7 +50,8 @@ class MemoryPool {
   Device& device_;
   QueueSet& queues_;
   std::mutex mutex_;
-  std::map<uintptr_t, size_t> used_;
+  std::pmr::unsynchronized_pool_resource nodes_;  // So that reusing a block allocates nothing.
+  std::pmr::map<uintptr_t, size_t> used_{&nodes_};
   std::deque<Retired> retired_;
   std::map<size_t, std::vector<void*>> spare_;
   size_t retired_bytes_ = 0;

@@ -21,6 +21,7 @@ HetcQueue& QueueSet::Get(const HetcSite* site, int64_t async) {
   if (queue.stream == nullptr) {
     queue = {synchronous_.context, synchronous_.device_type, synchronous_.device_number, async,
              device_.NewStream(site, true)};
+    has_numbered_ = true;
   }
   return queue;
 }
@@ -32,6 +33,7 @@ std::shared_ptr<Marker> QueueSet::Mark(int64_t async) {
 }
 
 Markers QueueSet::MarkAll() {
+  if (!has_numbered_) return {};
   const std::lock_guard lock(mutex_);
   Markers markers;
   for (auto& [async, queue] : numbered_) {
@@ -41,6 +43,7 @@ Markers QueueSet::MarkAll() {
 }
 
 void QueueSet::Drain(const HetcSite* site) {
+  if (!has_numbered_) return;
   for (const auto& marker : MarkAll()) marker->Wait(site);
   // Lets the streams see that they are idle, so that the child of a fork need not ask a driver.
   MarkAll();

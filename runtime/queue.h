@@ -3,6 +3,7 @@
 #ifndef HETC_RUNTIME_QUEUE_H_
 #define HETC_RUNTIME_QUEUE_H_
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -64,6 +65,7 @@ class QueueSet {
   HetcQueue synchronous_;
   std::mutex mutex_;
   std::map<int64_t, HetcQueue> numbered_;
+  std::atomic<bool> has_numbered_ = false;  // Spares synchronous programs the lock.
 };
 
 }  // namespace hetc::runtime

@@ -1,7 +1,10 @@
 #include "runtime/cpu/cpu_device.h"
 
+#include <cstddef>
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "runtime/cpu/machine.h"
 #include "runtime/cpu/running_kernel.h"
@@ -13,30 +16,61 @@ namespace {
 
 constinit std::mutex wide_atomics;
 
-int64_t GangCount(const Launch& launch) {
-  return launch.sizes.gangs[0] * launch.sizes.gangs[1] * launch.sizes.gangs[2];
-}
+// A launch in one piece: other cores need follow no pointer to arguments that fit into it.
+struct Gangs {
+  explicit Gangs(const Launch& launch)
+      : run_gang(launch.kernel->run_gang),
+        far_arguments(launch.parameter),
+        count{launch.sizes.gangs[0], launch.sizes.gangs[1], launch.sizes.gangs[2]} {}
+
+  int64_t total() const { return count[0] * count[1] * count[2]; }
+
+  // Returns how many of this object's bytes count.
+  size_t TakeArguments(size_t bytes) {
+    if (bytes == 0 || bytes > sizeof near_arguments) return offsetof(Gangs, near_arguments);
+    std::memcpy(near_arguments, std::exchange(far_arguments, nullptr), bytes);
+    return offsetof(Gangs, near_arguments) + bytes;
+  }
+
+  void (*run_gang)(const void* arguments, const HetcGang* gang);
+  const void* far_arguments;
+  int64_t count[3];
+  alignas(16) char near_arguments[160];
+};
+static_assert(sizeof(Gangs) <= kMostContextBytes);
 
 template <int32_t kDeviceType>
 void RunGangs(const void* context, int64_t begin, int64_t end) {
-  const auto& launch = *static_cast<const Launch*>(context);
-  const int64_t* count = launch.sizes.gangs;
+  const auto& gangs = *static_cast<const Gangs*>(context);
+  const void* arguments =
+      gangs.far_arguments != nullptr ? gangs.far_arguments : gangs.near_arguments;
+  const int64_t* count = gangs.count;
   HetcGang gang = {{}, {count[0], count[1], count[2]}};
   const KernelScope scope(kDeviceType, &gang);
   for (int64_t i = begin; i < end; ++i) {
-    gang.id[0] = i % count[0];
-    gang.id[1] = i / count[0] % count[1];
-    gang.id[2] = i / count[0] / count[1];
-    launch.kernel->run_gang(launch.parameter, &gang);
+    gang.id[0] = i;
+    if (i >= count[0]) {
+      gang.id[0] = i % count[0];
+      gang.id[1] = i / count[0] % count[1];
+      gang.id[2] = i / count[0] / count[1];
+    }
+    gangs.run_gang(arguments, &gang);
   }
 }
 
-void RunOnHost(const Launch& launch) { RunGangs<kHetcDeviceHost>(&launch, 0, GangCount(launch)); }
+void RunOnHost(const Launch& launch) {
+  const Gangs gangs(launch);
+  RunGangs<kHetcDeviceHost>(&gangs, 0, gangs.total());
+}
 
 void RunOnMulticore(const Launch& launch) {
+  Gangs gangs(launch);
   // A library that was not built for `cpu` may be loaded after the device is chosen.
-  if (!BuiltForMulticore()) return RunGangs<kHetcDeviceMulticore>(&launch, 0, GangCount(launch));
-  RunOnTeam(GangCount(launch), RunGangs<kHetcDeviceMulticore>, &launch);
+  if (gangs.total() == 1 || !BuiltForMulticore()) {
+    return RunGangs<kHetcDeviceMulticore>(&gangs, 0, gangs.total());
+  }
+  RunOnTeam(gangs.total(), RunGangs<kHetcDeviceMulticore>, &gangs,
+            gangs.TakeArguments(launch.parameter_bytes));
 }
 
 std::vector<std::unique_ptr<Device>> OneDevice(const char* name, Executor execute,

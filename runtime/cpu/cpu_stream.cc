@@ -2,17 +2,20 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstdint>
 #include <cstring>
-#include <deque>
-#include <functional>
+#include <list>
 #include <mutex>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "runtime/cpu/machine.h"
+#include "runtime/cpu/running_kernel.h"
 
 namespace hetc::runtime {
 namespace {
@@ -22,10 +25,6 @@ void CopyRows(const Transfer& transfer) {
     std::memmove(static_cast<char*>(transfer.to) + row * transfer.pitch,
                  static_cast<const char*>(transfer.from) + row * transfer.pitch, transfer.bytes);
   }
-}
-
-std::vector<char> Capture(const void* data, size_t bytes) {
-  return {static_cast<const char*>(data), static_cast<const char*>(data) + bytes};
 }
 
 class ImmediateStream final : public Stream {
@@ -48,6 +47,34 @@ class ImmediateStream final : public Stream {
   Executor execute_;
 };
 
+// Work that waits for its turn, with a copy of the bytes that it reads from its sender's memory.
+struct Task {
+  struct Send {
+    void* device;
+  };
+  struct Zero {
+    void* device;
+    size_t bytes;
+  };
+  struct Run {
+    Executor execute;
+    Launch launch;
+  };
+  using Work = std::variant<Transfer, Send, Zero, Run, std::shared_ptr<Marker>>;
+
+  void Do(const Transfer& transfer) const { CopyRows(transfer); }
+  void Do(const Send& send) const { std::memcpy(send.device, data.data(), data.size()); }
+  void Do(const Zero& zero) const { std::memset(zero.device, 0, zero.bytes); }
+  void Do(Run run) const {
+    run.launch.parameter = data.data();
+    run.execute(run.launch);
+  }
+  void Do(const std::shared_ptr<Marker>& marker) const { marker->Wait(nullptr); }
+
+  Work work;
+  std::vector<char> data;
+};
+
 std::atomic<int> fork_depth;
 
 // Tasks in order. Its thread starts when there is work, and ends after a while without any.
@@ -57,9 +84,13 @@ class Worker : public std::enable_shared_from_this<Worker> {
   uint64_t submitted() const { return submitted_; }
   bool Finished(uint64_t tasks) const { return finished_ >= tasks || !InThisProcess(); }
 
-  void Submit(std::function<void()> task) {
+  void Submit(Task::Work work, const void* data = nullptr, size_t bytes = 0) {
     const std::lock_guard lock(mutex_);
-    tasks_.push_back(std::move(task));
+    if (spare_.empty()) spare_.emplace_back();
+    spare_.front().work = std::move(work);
+    spare_.front().data.assign(static_cast<const char*>(data),
+                               static_cast<const char*>(data) + bytes);
+    tasks_.splice(tasks_.end(), spare_, spare_.begin());
     ++submitted_;
     if (self_ != nullptr) return has_tasks_.notify_one();
     self_ = shared_from_this();
@@ -69,7 +100,13 @@ class Worker : public std::enable_shared_from_this<Worker> {
   void Await(uint64_t tasks) {
     if (Finished(tasks)) return;
     std::unique_lock lock(mutex_);
-    progress_.wait(lock, [&] { return Finished(tasks); });
+    // Doing the tasks here is quicker than waking the stream's thread and being woken by it.
+    while (!Finished(tasks) && CanStartTask() && running_kernel.device_type == 0) RunTask(lock);
+    if (CanStartTask()) has_tasks_.notify_one();
+    while (!Finished(tasks)) {
+      first_awaited_ = std::min(first_awaited_, tasks);
+      progress_.wait(lock);
+    }
   }
 
  private:
@@ -78,26 +115,49 @@ class Worker : public std::enable_shared_from_this<Worker> {
     return nullptr;
   }
 
+  bool CanStartTask() const { return !tasks_.empty() && !task_is_running_; }
+
+  void RunTask(std::unique_lock<std::mutex>& lock) {
+    Task& task = tasks_.front();
+    task_is_running_ = true;
+    lock.unlock();
+    std::visit([&](const auto& work) { task.Do(work); }, std::exchange(task.work, {}));
+    lock.lock();
+    task_is_running_ = false;
+    if (spare_.size() < kMostSpares && task.data.capacity() <= kMostSpareBytes) {
+      spare_.splice(spare_.begin(), tasks_, tasks_.begin());
+    } else {
+      tasks_.pop_front();
+    }
+    if (++finished_ < first_awaited_) return;
+    first_awaited_ = UINT64_MAX;
+    progress_.notify_all();
+  }
+
   void RunTasks() {
     std::shared_ptr<Worker> alive;  // Outlives the lock.
     std::unique_lock lock(mutex_);
-    while (has_tasks_.wait_for(lock, std::chrono::seconds(1), [&] { return !tasks_.empty(); })) {
-      const std::function<void()> task = std::move(tasks_.front());
-      tasks_.pop_front();
-      lock.unlock();
-      task();
-      lock.lock();
-      ++finished_;
-      progress_.notify_all();
+    while (true) {
+      if (has_tasks_.wait_for(lock, std::chrono::seconds(1), [&] { return CanStartTask(); })) {
+        RunTask(lock);
+      } else if (tasks_.empty()) {
+        break;
+      }
     }
     alive = std::move(self_);
   }
+
+  static constexpr size_t kMostSpares = 1024;
+  static constexpr size_t kMostSpareBytes = 4096;
 
   const int fork_depth_ = fork_depth;
   std::mutex mutex_;
   std::condition_variable has_tasks_;
   std::condition_variable progress_;
-  std::deque<std::function<void()>> tasks_;
+  std::list<Task> tasks_;
+  std::list<Task> spare_;  // Finished ones, kept so that new ones need no allocation.
+  bool task_is_running_ = false;
+  uint64_t first_awaited_ = UINT64_MAX;
   std::atomic<uint64_t> submitted_ = 0;
   std::atomic<uint64_t> finished_ = 0;
   std::shared_ptr<Worker> self_;  // Set while the thread runs.
@@ -131,21 +191,16 @@ class ThreadStream final : public Stream {
         transfer.bytes * transfer.rows <= kMostBytesAtOnce && Mark() == nullptr) {
       return CopyRows(transfer);
     }
-    GetWorker()->Submit([transfer] { CopyRows(transfer); });
+    GetWorker()->Submit(transfer);
   }
   void Send(const HetcSite* site, void* device, const void* host, size_t bytes) override {
-    GetWorker()->Submit(
-        [device, data = Capture(host, bytes)] { std::memcpy(device, data.data(), data.size()); });
+    GetWorker()->Submit(Task::Send{device}, host, bytes);
   }
   void Zero(const HetcSite* site, void* device, size_t bytes) override {
-    GetWorker()->Submit([device, bytes] { std::memset(device, 0, bytes); });
+    GetWorker()->Submit(Task::Zero{device, bytes});
   }
   void Run(const Launch& launch) override {
-    GetWorker()->Submit([execute = execute_, copy = launch,
-                         parameter = Capture(launch.parameter, launch.parameter_bytes)]() mutable {
-      copy.parameter = parameter.data();
-      execute(copy);
-    });
+    GetWorker()->Submit(Task::Run{execute_, launch}, launch.parameter, launch.parameter_bytes);
   }
   std::shared_ptr<Marker> Mark() override {
     std::shared_ptr<Worker> worker = GetWorker();
@@ -153,7 +208,7 @@ class ThreadStream final : public Stream {
     return std::make_shared<TaskMarker>(std::move(worker));
   }
   void After(const HetcSite* site, std::shared_ptr<Marker> marker) override {
-    GetWorker()->Submit([marker = std::move(marker)] { marker->Wait(nullptr); });
+    GetWorker()->Submit(std::move(marker));
   }
   void Synchronize(const HetcSite* site) override { TaskMarker(GetWorker()).Wait(site); }
 
