@@ -22,7 +22,23 @@ bool IsPlain(llvm::StringRef word) {
   });
 }
 
+std::string EscapeLabel(llvm::StringRef text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
 }  // namespace
+
+void Command::Redirect(const std::string& from, const std::string& to) {
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i] == from && (from != "-" || words[i - 1] == "-o")) words[i] = to;
+  }
+  llvm::replace(outputs, from, to);
+}
 
 ActionId ActionGraph::Add(Action action) {
   actions_.push_back(std::move(action));
@@ -53,6 +69,22 @@ void ActionGraph::PrintPhases(llvm::raw_ostream& out) const {
     if (!action.after.empty()) PrintIds(action.after, out << ", after ");
     out << '\n';
   }
+}
+
+void ActionGraph::PrintDot(llvm::raw_ostream& out) const {
+  out << "digraph actions {\n";
+  for (const auto& [id, action] : llvm::enumerate(actions_)) {
+    out << "  " << id << " [label=\"" << EscapeLabel(action.phase);
+    for (const std::string& line : {action.file, action.type, action.kind, action.arch}) {
+      if (!line.empty()) out << "\\n" << EscapeLabel(line);
+    }
+    out << '"' << (action.commands.empty() ? "" : ", shape=box") << "];\n";
+    for (const ActionId input : action.inputs) out << "  " << input << " -> " << id << ";\n";
+    for (const ActionId other : action.after) {
+      out << "  " << other << " -> " << id << " [style=dashed];\n";
+    }
+  }
+  out << "}\n";
 }
 
 void PrintCommand(const Command& command, llvm::raw_ostream& out,

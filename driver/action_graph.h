@@ -24,6 +24,9 @@ struct Command {
   Runs runs = Runs::kTool;
   std::vector<std::string> words;
   std::vector<std::string> outputs;  // Removed if it fails.
+
+  // Has it write `to` in place of `from`.
+  void Redirect(const std::string& from, const std::string& to);
 };
 
 using ActionId = size_t;
@@ -44,10 +47,13 @@ class ActionGraph {
   // An action comes after those that it names.
   ActionId Add(Action action);
   llvm::ArrayRef<Action> actions() const { return actions_; }
+  Action& operator[](ActionId id) { return actions_[id]; }
   std::vector<const Command*> Commands() const;
 
   // For -ccc-print-phases.
   void PrintPhases(llvm::raw_ostream& out) const;
+  // For --print-actions=dot. Jobs are boxes.
+  void PrintDot(llvm::raw_ostream& out) const;
 
  private:
   std::vector<Action> actions_;

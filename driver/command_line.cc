@@ -35,6 +35,7 @@ struct DriverOption {
 
 constexpr llvm::StringLiteral kArchOption = "--offload-arch=";
 constexpr llvm::StringLiteral kJobsOption = "--offload-jobs=";
+constexpr llvm::StringLiteral kSettingOption = "--job-";
 
 constexpr DriverOption Flag(llvm::StringRef spelling, bool CommandLine::* flag,
                             llvm::StringRef help) {
@@ -58,6 +59,7 @@ constexpr std::array kDriverOptions = {
     Flag("--print-cmake-toolchain", &CommandLine::print_cmake_toolchain,
          "Print the path of the toolchain file for CMake"),
     Flag("-ccc-print-phases", &CommandLine::print_phases, "Print the action graph"),
+    Flag("--print-actions=dot", &CommandLine::print_graph, "Draw the action graph for Graphviz"),
     Flag("-###", &CommandLine::print_jobs, "Print the jobs instead of running them"),
     Flag("-v", &CommandLine::verbose, "Print the jobs as they run"),
     Flag("--verbose", &CommandLine::verbose, ""),
@@ -69,6 +71,7 @@ constexpr std::array kDriverOptions = {
     Flag(kAfterCrashOption, &CommandLine::after_crash, ""),
     Flag("-help", &CommandLine::help, ""),
     DriverOption{{"--job=", Option::Form::kJoined, "<name>", ""}},
+    DriverOption{{kSettingOption, Option::Form::kJoined, "<key>=<value>", ""}},
 };
 
 // Each ends the work before the link.
@@ -95,9 +98,8 @@ const llvm::opt::Visibility kClangOrFlang(options::ClangOption | options::FlangO
 
 Language LanguageOf(types::ID type) {
   if (type == types::TY_Fortran || type == types::TY_PP_Fortran) return Language::kFortran;
-  if (types::isCuda(type)) return Language::kCuda;
-  if (types::isHIP(type)) return Language::kHip;
-  if (!types::isDerivedFromC(type) || types::isObjC(type) || types::isOpenCL(type)) {
+  if (!types::isDerivedFromC(type) || types::isObjC(type) || types::isOpenCL(type) ||
+      types::isCuda(type) || types::isHIP(type)) {
     return Language::kOther;
   }
   return types::isCXX(type) ? Language::kCxx : Language::kC;
@@ -166,6 +168,9 @@ class Parser {
       }
     } else if (row.option.spelling == kArchOption) {
       for (llvm::StringRef arch : llvm::split(value, ',')) command_.archs.push_back(arch.str());
+    } else if (row.option.spelling == kSettingOption) {
+      const auto [key, setting] = llvm::StringRef(value).split('=');
+      command_.job_settings[key.str()].push_back(setting.str());
     } else if (row.option.spelling != plugins::kLoadOption) {
       command_.job = value;
     }
@@ -180,6 +185,7 @@ class Parser {
       value = words_[next_++];
       command_.plugin_words.push_back(value);
     }
+    command_.plugin_options.push_back({.name = option.spelling.str(), .values = {value}});
     return plugin.TakeOption(option, value);
   }
 
@@ -196,6 +202,11 @@ class Parser {
         return absl::OkStatus();
       case options::OPT_x:
         return SetLanguage(arg->getValue());
+      case options::OPT_offload_arch_EQ:
+        llvm::append_range(command_.archs, ListedArchs(*arg));
+        return absl::OkStatus();
+      case options::OPT_no_offload_arch_EQ:
+        return RemoveArchs(ListedArchs(*arg));
       case options::OPT_o:
         command_.output = arg->getValue();
         return absl::OkStatus();
@@ -203,6 +214,31 @@ class Parser {
         AddOption(*arg, Words(words_.begin() + first, words_.begin() + next_));
         return absl::OkStatus();
     }
+  }
+
+  static Words ListedArchs(const llvm::opt::Arg& arg) {
+    Words archs;
+    for (const char* list : arg.getValues()) {
+      for (llvm::StringRef arch : llvm::split(list, ',')) archs.push_back(arch.str());
+    }
+    return archs;
+  }
+
+  absl::Status RemoveArchs(const Words& names) {
+    for (const std::string& name : names) {
+      Words kept;
+      if (name != "all") {
+        HETC_ASSIGN_OR_RETURN(removed, registry_.ResolveArchs(name));
+        for (const std::string& arch : command_.archs) {
+          HETC_ASSIGN_OR_RETURN(resolved, registry_.ResolveArchs(arch));
+          llvm::erase_if(resolved,
+                         [&](const auto& one) { return llvm::is_contained(removed, one); });
+          llvm::append_range(kept, resolved);
+        }
+      }
+      command_.archs = std::move(kept);
+    }
+    return absl::OkStatus();
   }
 
   void AddOption(const llvm::opt::Arg& arg, Words words) {
@@ -216,6 +252,7 @@ class Parser {
         .words = std::move(words),
         .name = option.getPrefixedName().str(),
         .value = arg.getNumValues() == 0 ? "" : arg.getValue(),
+        .values = Words(arg.getValues().begin(), arg.getValues().end()),
         .text = arg.getAsString(list_),
         // Flang has rows of its own for some warnings that Clang takes as `-W<name>`.
         .for_clang = typed.hasVisibilityFlag(options::ClangOption) ||
@@ -226,7 +263,8 @@ class Parser {
 
   absl::Status SetLanguage(const std::string& name) {
     language_ = name == "none" ? "" : name;
-    if (language_.empty() || types::lookupTypeForTypeSpecifier(name.c_str()) != types::TY_INVALID) {
+    if (language_.empty() || registry_.FindInputType(name) ||
+        types::lookupTypeForTypeSpecifier(name.c_str()) != types::TY_INVALID) {
       return absl::OkStatus();
     }
     return Failure("language not recognized: '" + name + "'");
@@ -242,7 +280,10 @@ class Parser {
       type = types::TY_C;
     }
     file.words.push_back(path);
-    if (type == types::TY_INVALID || type == types::TY_Object) {
+    file.claimed = registry_.FindInputType(language_, llvm::sys::path::extension(path));
+    if (file.claimed) {
+      file.language = file.claimed->type.language;
+    } else if (type == types::TY_INVALID || type == types::TY_Object) {
       file.role = Argument::Role::kLinkedFile;
     } else {
       file.language = LanguageOf(type);
@@ -299,6 +340,16 @@ std::vector<const Argument*> CommandLine::WithRole(Argument::Role role) const {
   return found;
 }
 
+Words CommandLine::Settings(const std::string& key) const {
+  const auto found = job_settings.find(key);
+  return found == job_settings.end() ? Words() : found->second;
+}
+
+std::string CommandLine::Setting(const std::string& key) const {
+  const Words values = Settings(key);
+  return values.empty() ? "" : values.back();
+}
+
 std::vector<Option> DriverOptions() {
   std::vector<Option> listed;
   for (const DriverOption& row : kDriverOptions) {
@@ -342,11 +393,6 @@ absl::StatusOr<Words> ExpandResponseFiles(llvm::ArrayRef<std::string> words) {
   llvm::cl::ExpansionContext context(storage, llvm::cl::TokenizeGNUCommandLine);
   HETC_RETURN_IF_ERROR(plugins::ToStatus(context.expandResponseFiles(argv)));
   return Words(argv.begin(), argv.end());
-}
-
-Language LanguageNamed(const std::string& name) {
-  const types::ID type = types::lookupTypeForTypeSpecifier(name.c_str());
-  return type == types::TY_INVALID ? Language::kOther : LanguageOf(type);
 }
 
 std::vector<const char*> ToArgv(llvm::ArrayRef<std::string> words) {

@@ -5,6 +5,7 @@
 #define HETC_DRIVER_COMMAND_LINE_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@
 
 namespace hetc::driver {
 
-using Words = std::vector<std::string>;
+using plugins::Words;
 
 struct Argument {
   enum class Role : uint8_t {
@@ -30,11 +31,13 @@ struct Argument {
   Words words;
   std::string name;   // The one spelling of an option among its aliases, such as "-o" or "-std=".
   std::string value;  // An option's first value, or a file's path.
+  Words values;       // All of an option's.
   std::string text;   // As diagnostics quote it.
   bool for_clang = true;
   bool for_flang = true;
   bool may_be_unused = false;                              // No warning says so.
   plugins::Language language = plugins::Language::kOther;  // Of a source.
+  std::optional<plugins::ClaimedType> claimed;  // Of a source of a kind's own input type.
 };
 
 struct CommandLine {
@@ -42,12 +45,17 @@ struct CommandLine {
   const Argument* Find(llvm::StringRef name) const;
   bool Has(llvm::StringRef name) const { return Find(name) != nullptr; }
   std::vector<const Argument*> WithRole(Argument::Role role) const;
+  Words Settings(const std::string& key) const;
+  // The last of them, or nothing.
+  std::string Setting(const std::string& key) const;
 
   std::vector<Argument> arguments;
-  Words plugin_words;  // The plugins' options, for jobs to repeat.
-  Words archs;         // As they were typed.
-  Words trailing;      // After `--`, with --run or --job.
+  Words plugin_words;                    // The plugins' options, for jobs to repeat.
+  std::vector<Argument> plugin_options;  // The same, with their spellings as names.
+  Words archs;                           // As they were typed, less those of --no-offload-arch.
+  Words trailing;                        // After `--`, with --run or --job.
   std::string job;
+  std::map<std::string, Words> job_settings;  // The values of each --job-KEY=VALUE.
   std::optional<std::string> output;
   unsigned optimization_level = 0;
   unsigned most_jobs = 0;  // At a time; zero for one on each core.
@@ -58,6 +66,7 @@ struct CommandLine {
   bool help = false;
   bool list_plugins = false;
   bool print_cmake_toolchain = false;
+  bool print_graph = false;
   bool print_jobs = false;
   bool print_phases = false;
   bool remarks = false;
@@ -79,9 +88,6 @@ absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<std::string> words,
 void ApplyProgramName(llvm::StringRef program, CommandLine& command);
 
 absl::StatusOr<Words> ExpandResponseFiles(llvm::ArrayRef<std::string> words);
-
-// The language of a name that `-x` takes.
-plugins::Language LanguageNamed(const std::string& name);
 
 // For interfaces that take an argv. It points into `words`.
 std::vector<const char*> ToArgv(llvm::ArrayRef<std::string> words);

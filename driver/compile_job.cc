@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "driver/diagnostics.h"
+#include "driver/job_builder.h"
 #include "driver/jobs.h"
 #include "driver/package.h"
 #include "driver/package_symbols.h"
@@ -13,6 +14,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
+#include "plugins/device_passes.h"
 #include "plugins/pass_points.h"
 #include "plugins/status.h"
 
@@ -53,6 +55,15 @@ absl::Status RunSteps(const Kinds& kinds, plugins::Unit& unit, bool wants_remark
   return status;
 }
 
+absl::Status RecordDevices(const plugins::OffloadKind& kind, const Words& archs,
+                           const plugins::Registry& registry, llvm::Module& host,
+                           Package& package) {
+  if (kind.Passes() == nullptr || archs.empty()) return absl::OkStatus();
+  for (const std::string& arch : archs) package.devices.push_back(kind.Name().str() + "=" + arch);
+  HETC_ASSIGN_OR_RETURN(toolchain, RequireToolchain(registry, kind, archs.front()));
+  return AdoptFatBinary(*kind.Passes(), *toolchain, host);
+}
+
 absl::Status Offload(llvm::Module& host, const Kinds& kinds, const CommandLine& command,
                      const plugins::Registry& registry) {
   std::unique_ptr<llvm::Module> device;
@@ -67,7 +78,8 @@ absl::Status Offload(llvm::Module& host, const Kinds& kinds, const CommandLine& 
 
   Package package = {.source = command.trailing.back(),
                      .archs = command.archs,
-                     .optimization_level = command.optimization_level};
+                     .optimization_level = command.optimization_level,
+                     .unit = command.Setting("unit")};
   for (const plugins::OffloadKind* kind : kinds) package.kinds.push_back(kind->Name().str());
   HETC_RETURN_IF_ERROR(RunSteps(kinds, unit, command.remarks));
   for (const plugins::Target* target : targets) {
@@ -77,17 +89,13 @@ absl::Status Offload(llvm::Module& host, const Kinds& kinds, const CommandLine& 
     HETC_RETURN_IF_ERROR(
         RunPassesAt(plugins::LlvmPoint::kFileDeviceCode, registry.plugins(), *device));
   }
+  for (const plugins::OffloadKind* kind : kinds) {
+    HETC_RETURN_IF_ERROR(RecordDevices(*kind, command.Settings("device"), registry, host, package));
+  }
   package.has_kernels = unit.has_kernels;
   package.bitcode = ToBitcode(device.get());
   EmbedPackage(package, host);
   return absl::OkStatus();
-}
-
-// Clang's driver ends a front end's arguments with `-x LANGUAGE FILE`.
-plugins::Language InputLanguage(llvm::ArrayRef<std::string> arguments) {
-  const auto reversed = llvm::reverse(arguments.drop_back());
-  const auto flag = llvm::find(reversed, "-x");
-  return flag == reversed.end() ? plugins::Language::kOther : LanguageNamed(*flag.base());
 }
 
 }  // namespace
@@ -97,7 +105,11 @@ absl::StatusOr<int> RunCompileJob(const CommandLine& command, const plugins::Reg
   if (arguments.empty() || (arguments.front() != "-cc1" && arguments.front() != "-fc1")) {
     return plugins::Failure("a compile job needs '-- -cc1' or '-- -fc1'");
   }
-  const Kinds kinds = registry.KindsFor(InputLanguage(arguments));
+  Kinds kinds;
+  for (const std::string& name : command.Settings("kind")) {
+    HETC_ASSIGN_OR_RETURN(kind, RequireKind(registry, name));
+    kinds.push_back(kind);
+  }
   frontend::Hooks hooks = {.tracks_source = command.remarks && !kinds.empty()};
   for (const plugins::OffloadKind* kind : kinds) kind->AddHooks(hooks);
   if (!kinds.empty()) {

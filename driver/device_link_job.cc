@@ -3,42 +3,17 @@
 #include <string>
 #include <utility>
 
-#include "driver/diagnostics.h"
 #include "driver/job_files.h"
 #include "driver/jobs.h"
+#include "driver/llvm_diagnostics.h"
 #include "driver/object_writer.h"
 #include "driver/package.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMContext.h"
 #include "plugins/pass_points.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
-namespace {
-
-// LLVM would put "warning: " before a message that has it after its file and line.
-class WarningPrinter : public llvm::DiagnosticHandler {
- public:
-  explicit WarningPrinter(bool is_quiet) : is_quiet_(is_quiet) {}
-
-  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
-    if (diagnostic.getSeverity() != llvm::DS_Warning) return false;
-    if (is_quiet_) return true;
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    llvm::DiagnosticPrinterRawOStream printer(stream);
-    diagnostic.print(printer);
-    Warn(text);
-    return true;
-  }
-
- private:
-  bool is_quiet_;
-};
-
-}  // namespace
 
 absl::StatusOr<int> RunDeviceLinkJob(const CommandLine& command,
                                      const plugins::Registry& registry) {
@@ -49,7 +24,7 @@ absl::StatusOr<int> RunDeviceLinkJob(const CommandLine& command,
   HETC_ASSIGN_OR_RETURN(packages, ParsePackages(bytes, command.trailing.front()));
 
   llvm::LLVMContext context;
-  context.setDiagnosticHandler(std::make_unique<WarningPrinter>(command.Has("-w")));
+  PrintDiagnostics(context, /*is_quiet=*/command.Has("-w"));
   plugins::DeviceLink link = {.arch = command.archs.front(),
                               .verbose = command.verbose,
                               .file_prefix = *command.output,

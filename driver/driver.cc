@@ -27,9 +27,11 @@ struct Job {
 };
 
 constexpr std::array kJobs = {
-    Job{kCompileJob, RunCompileJob},
-    Job{kGatherJob, RunGatherJob},
-    Job{kDeviceLinkJob, RunDeviceLinkJob},
+    Job{kCompileJob, RunCompileJob},       Job{kGatherJob, RunGatherJob},
+    Job{kDeviceLinkJob, RunDeviceLinkJob}, Job{kImageLinkJob, RunImageLinkJob},
+    Job{kRegisterJob, RunRegisterJob},     Job{kPackageJob, RunPackageJob},
+    Job{kBundleJob, RunBundleJob},         Job{kDependenciesJob, RunDependenciesJob},
+    Job{kSaveInputJob, RunSaveInputJob},   Job{kPluginJob, RunPluginJob},
 };
 
 class Driver {
@@ -83,6 +85,10 @@ class Driver {
     const std::vector<const Command*> commands = graph.Commands();
     if (command.print_phases) {
       graph.PrintPhases(llvm::errs());
+      return 0;
+    }
+    if (command.print_graph) {
+      graph.PrintDot(llvm::outs());
       return 0;
     }
     if (command.print_jobs) {

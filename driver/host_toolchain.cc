@@ -28,11 +28,14 @@ using plugins::Failure;
 // Clang's diagnostics engine under the command's -W flags. It keeps the first error.
 class Diagnostics final : public clang::DiagnosticConsumer {
  public:
-  Diagnostics(const CommandLine& command, llvm::StringSet<>& warnings)
+  Diagnostics(const CommandLine& command, llvm::StringSet<>& warnings, const Words& step = {})
       : engine_(clang::DiagnosticIDs::create(), options_, this, /*ShouldOwnClient=*/false),
         warnings_(warnings) {
     for (const Argument& argument : command.arguments) {
       if (argument.name == "-W") options_.Warnings.push_back(argument.value);
+    }
+    for (llvm::StringRef word : step) {
+      if (word.starts_with("-Wno-")) options_.Warnings.push_back(word.drop_front(2).str());
     }
     options_.IgnoreWarnings = command.Has("-w");
     clang::ProcessWarningOptions(engine_, options_, *llvm::vfs::getRealFileSystem(),
@@ -93,6 +96,7 @@ absl::StatusOr<std::vector<HostPhase>> ImportPhases(const clang::driver::Compila
   }
   for (const clang::driver::Action* action = compilation.getActions().front(); action != nullptr;
        action = action->size() == 0 ? nullptr : action->getInputs().front()) {
+    if (llvm::isa<clang::driver::OffloadAction>(action)) continue;
     HostPhase phase = {action->getClassName(),
                        clang::driver::types::getTypeName(action->getType())};
     for (const clang::driver::Command& job : compilation.getJobs()) {
@@ -111,8 +115,43 @@ void HostStep::Add(const Argument& argument) {
 }
 
 absl::StatusOr<std::vector<HostPhase>> HostToolchain::Plan(const HostStep& step) {
+  absl::StatusOr<std::vector<HostPhase>> phases;
+  HETC_RETURN_IF_ERROR(Ask(step, [&](const clang::driver::Compilation& compilation) {
+    triple_ = compilation.getDefaultToolChain().getTripleString();
+    phases = ImportPhases(compilation);
+    return phases.status();
+  }));
+  return phases;
+}
+
+absl::StatusOr<FrontEndPass> HostToolchain::PlanFrontEnd(const HostStep& step) {
+  FrontEndPass pass;
+  HETC_RETURN_IF_ERROR(Ask(step, [&](const clang::driver::Compilation& compilation) {
+    for (const clang::driver::Command& job : compilation.getJobs()) {
+      Command command = ImportCommand(job, compilation);
+      if (command.words.size() < 2 ||
+          !llvm::is_contained({"-cc1", "-fc1", "-cc1as"}, command.words[1])) {
+        continue;
+      }
+      const bool is_host = step.offloads && job.getSource().getOffloadingDeviceKind() ==
+                                                clang::driver::Action::OFK_None;
+      (is_host ? pass.host : pass.commands).push_back(std::move(command));
+    }
+    return pass.commands.empty() ? Failure("these options leave a device pass nothing to do")
+                                 : absl::OkStatus();
+  }));
+  return pass;
+}
+
+std::string HostToolchain::triple() const {
+  if (!triple_.empty()) return triple_;
+  const Argument* named = command_.Find("--target=");
+  return named == nullptr ? llvm::sys::getDefaultTargetTriple() : named->value;
+}
+
+absl::Status HostToolchain::Ask(const HostStep& step, Reader read) {
   llvm::StringSet<> unused;
-  Diagnostics diagnostics(command_, warnings_);
+  Diagnostics diagnostics(command_, warnings_, step.words);
   diagnostics.DivertUnusedArguments(unused);
 
   Words words = {LlvmTool(step.is_flang ? "flang" : "clang")};
@@ -124,15 +163,15 @@ absl::StatusOr<std::vector<HostPhase>> HostToolchain::Plan(const HostStep& step)
   const std::unique_ptr<clang::driver::Compilation> compilation(
       driver.BuildCompilation(ToArgv(words)));
   HETC_RETURN_IF_ERROR(diagnostics.status());
-  if (compilation->getActiveOffloadKinds() != 0) {
-    return Failure("no plugin of this compiler does the offloading that these options ask for");
+  if (compilation->getActiveOffloadKinds() != 0 && !step.offloads) {
+    return Failure(
+        "no plugin of this compiler does the offloading that these inputs and options ask for");
   }
 
   for (const Argument* argument : step.arguments) {
     if (!unused.contains(argument->text)) used_.insert(argument->text);
   }
-  triple_ = compilation->getDefaultToolChain().getTripleString();
-  return ImportPhases(*compilation);
+  return read(*compilation);
 }
 
 absl::Status HostToolchain::CheckUnusedOptions() {
@@ -156,7 +195,5 @@ absl::Status HostToolchain::ReportUnused(const std::string& text) {
   diagnostics.engine().Report(clang::diag::warn_drv_unused_argument) << text;
   return diagnostics.status();
 }
-
-std::string LlvmTool(llvm::StringRef name) { return (HETC_LLVM_PREFIX "/bin/" + name).str(); }
 
 }  // namespace hetc::driver

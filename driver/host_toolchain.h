@@ -11,7 +11,13 @@
 #include "absl/status/statusor.h"
 #include "driver/action_graph.h"
 #include "driver/command_line.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "plugins/actions.h"
+
+namespace clang::driver {
+class Compilation;
+}
 
 namespace hetc::driver {
 
@@ -23,10 +29,17 @@ struct HostPhase {
 
 struct HostStep {
   bool is_flang = false;
+  bool offloads = false;  // It is one pass of a kind's, whose options turn Clang's offloading on.
   std::vector<const Argument*> arguments;  // The user's, whose use is tracked.
   Words words;                             // Theirs, and any others.
 
   void Add(const Argument& argument);
+};
+
+// The commands that run a front end, without the tools that Clang's driver would run after them.
+struct FrontEndPass {
+  std::vector<Command> host;  // They make the host's IR, for the others to read.
+  std::vector<Command> commands;
 };
 
 class HostToolchain {
@@ -37,22 +50,27 @@ class HostToolchain {
   // which is then printed. A warning is printed once, however many steps give it.
   absl::StatusOr<std::vector<HostPhase>> Plan(const HostStep& step);
 
+  absl::StatusOr<FrontEndPass> PlanFrontEnd(const HostStep& step);
+
   // Reports the options that no step so far had a use for.
   absl::Status CheckUnusedOptions();
+  void MarkUsed(llvm::StringRef text) { used_.insert(text); }
   absl::Status ReportUnused(const std::string& text);
 
-  // Of the last step.
-  const std::string& triple() const { return triple_; }
+  // The host's.
+  std::string triple() const;
 
  private:
+  using Reader = llvm::function_ref<absl::Status(const clang::driver::Compilation&)>;
+  absl::Status Ask(const HostStep& step, Reader read);
+
   const CommandLine& command_;
   llvm::StringSet<> warnings_;
   llvm::StringSet<> used_;
-  std::string triple_;
+  std::string triple_;  // Of the last step for the host.
 };
 
-// The path of one of LLVM's programs.
-std::string LlvmTool(llvm::StringRef name);
+using plugins::LlvmTool;
 
 }  // namespace hetc::driver
 

@@ -6,14 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "llvm/ADT/StringRef.h"
+#include "plugins/actions.h"
 
 namespace hetc::driver {
 
-absl::Status WriteFile(const std::string& path, llvm::StringRef bytes);
-absl::StatusOr<std::string> ReadFile(const std::string& path);
+using plugins::ReadFile;
+using plugins::WriteFile;
 
 // `words`, or if the system would refuse so many, a command that reads them from `response_file`.
 absl::StatusOr<std::vector<std::string>> FitCommand(std::vector<std::string> words,

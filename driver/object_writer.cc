@@ -16,14 +16,17 @@ namespace hetc::driver {
 
 using plugins::Failure;
 
-absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateHostMachine(
-    const CommandLine& command, unsigned optimization_level) {
+void InitializeBackEnds() {
   llvm::InitializeAllTargetInfos();
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();
   llvm::InitializeAllAsmPrinters();
   llvm::InitializeAllAsmParsers();
+}
 
+absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateHostMachine(
+    const CommandLine& command, unsigned optimization_level) {
+  InitializeBackEnds();
   const Argument* name = command.Find("--target=");
   if (name == nullptr) return Failure("this job needs '--target='");
   const llvm::Triple triple(name->value);

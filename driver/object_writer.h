@@ -14,6 +14,8 @@
 
 namespace hetc::driver {
 
+void InitializeBackEnds();
+
 // For the `--target=` of a job's command. It initialises all of LLVM's back ends.
 absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateHostMachine(const CommandLine& command,
                                                                        unsigned optimization_level);

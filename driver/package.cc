@@ -1,22 +1,19 @@
 #include "driver/package.h"
 
 #include <array>
-#include <cstring>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "driver/offload_binary.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
-#include "llvm/Object/OffloadBinary.h"
 #include "llvm/Support/xxhash.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
 namespace {
 
-using llvm::object::OffloadBinary;
 using Fields = std::vector<std::pair<llvm::StringRef, std::string>>;
 
 // Any change to what a package means raises it.
@@ -43,56 +40,30 @@ Fields HashedFields(const Package& package) {
   for (const ListField& list : kListFields) {
     fields.emplace_back(list.key, llvm::join(package.*list.member, ","));
   }
+  // Absent where they are empty, so that a package without them keeps its id.
+  if (!package.devices.empty()) fields.emplace_back("devices", llvm::join(package.devices, ","));
+  if (!package.unit.empty()) fields.emplace_back("unit", package.unit);
   return fields;
 }
 
-template <typename Record>
-std::optional<Record> ReadAt(llvm::StringRef bytes, uint64_t offset) {
-  if (bytes.substr(offset).size() < sizeof(Record)) return std::nullopt;
-  Record record;
-  std::memcpy(&record, bytes.data() + offset, sizeof(Record));
-  return record;
+std::vector<std::string> SplitList(llvm::StringRef list) {
+  std::vector<std::string> items;
+  for (llvm::StringRef item : llvm::split(list, ',')) {
+    if (!item.empty()) items.push_back(item.str());
+  }
+  return items;
 }
 
-struct Contents {
-  llvm::StringMap<llvm::StringRef> fields;
-  llvm::StringRef image;
-  uint64_t size = 0;
-};
-
-// LLVM's own reader trusts the offsets of the strings, which a damaged file does not deserve.
-std::optional<Contents> ReadBinary(llvm::StringRef bytes) {
-  const auto header = ReadAt<OffloadBinary::Header>(bytes, 0);
-  if (!header || llvm::ArrayRef(header->Magic) != llvm::ArrayRef(OffloadBinary::Header().Magic) ||
-      header->Size > bytes.size()) {
-    return std::nullopt;
-  }
-  bytes = bytes.take_front(header->Size);
-  const auto entry = ReadAt<OffloadBinary::Entry>(bytes, header->EntryOffset);
-  if (!entry) return std::nullopt;
-  Contents contents = {.image = bytes.substr(entry->ImageOffset, entry->ImageSize),
-                       .size = header->Size};
-  auto text_at = [&](uint64_t offset) { return bytes.substr(offset).split('\0').first; };
-  const llvm::StringRef table = bytes.substr(entry->StringOffset);
-  for (uint64_t i = 0; i < entry->NumStrings; ++i) {
-    const auto row =
-        ReadAt<OffloadBinary::StringEntry>(table, i * sizeof(OffloadBinary::StringEntry));
-    if (!row) return std::nullopt;
-    contents.fields[text_at(row->KeyOffset)] = text_at(row->ValueOffset);
-  }
-  return contents;
-}
-
-Package ToPackage(const Contents& contents) {
+Package ToPackage(const OffloadBinary& contents) {
   Package package = {.source = contents.fields.lookup("source").str(),
                      .has_kernels = contents.fields.lookup("kernels") == "1",
                      .bitcode = contents.image.str(),
+                     .devices = SplitList(contents.fields.lookup("devices")),
+                     .unit = contents.fields.lookup("unit").str(),
                      .file = contents.fields.lookup("file").str()};
   llvm::to_integer(contents.fields.lookup("optimization"), package.optimization_level);
   for (const ListField& list : kListFields) {
-    for (llvm::StringRef item : llvm::split(contents.fields.lookup(list.key), ',')) {
-      if (!item.empty()) (package.*list.member).push_back(item.str());
-    }
+    package.*list.member = SplitList(contents.fields.lookup(list.key));
   }
   return package;
 }
@@ -115,30 +86,23 @@ std::string SerializePackage(const Package& package) {
   fields.emplace_back("id", llvm::utohexstr(package.Id()));
   fields.emplace_back("file", package.file);
 
-  OffloadBinary::OffloadingImage image;
-  image.TheImageKind = llvm::object::IMG_Bitcode;
-  for (const auto& [key, value] : fields) image.StringData[key] = value;
-  image.Image = llvm::MemoryBuffer::getMemBuffer(package.bitcode);
-  return std::string(OffloadBinary::write(image));
+  OffloadBinary binary = {.image = package.bitcode};
+  for (const auto& [key, value] : fields) binary.fields[key] = value;
+  return WriteOffloadBinary(binary);
 }
 
 absl::StatusOr<std::vector<Package>> ParsePackages(llvm::StringRef bytes, llvm::StringRef file) {
-  auto damaged = [&] {
-    return plugins::Failure("the device code in '" + file + "' is damaged; compile it again");
-  };
+  HETC_ASSIGN_OR_RETURN(binaries, ReadOffloadBinaries(bytes, file));
   std::vector<Package> packages;
-  // A linker may pad between them.
-  while (!(bytes = bytes.ltrim('\0')).empty()) {
-    const std::optional<Contents> contents = ReadBinary(bytes);
-    if (!contents || !contents->fields.contains("hetc")) return damaged();
-    if (const llvm::StringRef version = contents->fields.lookup("hetc"); version != kVersion) {
+  for (const OffloadBinary& binary : binaries) {
+    if (!binary.fields.contains("hetc")) return DamagedDeviceCode(file);
+    if (const llvm::StringRef version = binary.fields.lookup("hetc"); version != kVersion) {
       return plugins::Failure("the device code in '" + file + "' has format " + version +
                               " and this hetc reads format " + kVersion + "; compile it again");
     }
-    Package& package = packages.emplace_back(ToPackage(*contents));
-    if (contents->fields.lookup("id") != llvm::utohexstr(package.Id())) return damaged();
+    Package& package = packages.emplace_back(ToPackage(binary));
+    if (binary.fields.lookup("id") != llvm::utohexstr(package.Id())) return DamagedDeviceCode(file);
     if (package.file.empty()) package.file = file;
-    bytes = bytes.drop_front(contents->size);
   }
   return packages;
 }

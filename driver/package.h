@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "driver/device_image.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace hetc::driver {
@@ -25,6 +26,7 @@ struct Package {
   uint64_t Id() const;
   // What an object with device code refers to and only the device link defines.
   std::string DeviceLinkSymbol() const;
+  bool AwaitsDeviceLink() const { return !bitcode.empty() || !unit.empty(); }
 
   std::string source;
   std::vector<std::string> kinds;
@@ -33,6 +35,11 @@ struct Package {
   bool has_kernels = false;
   std::string bitcode;  // The same for every arch; empty if there is no device code.
 
+  // Of a source with device passes: KIND=ARCH for each, and if their code is relocatable, what sets
+  // the source apart from others of its name.
+  std::vector<std::string> devices;
+  std::string unit;
+
   // In the object that --device-link writes: the packages that it serves, by DeviceLinkSymbol(),
   // and the kinds whose runtimes it holds.
   std::vector<std::string> linked;
@@ -40,6 +47,11 @@ struct Package {
 
   std::string file;          // Where it was found.
   bool is_optional = false;  // It is in an archive, so a link may not take it. Not stored.
+  // The object's relocatable code, which is stored beside the package.
+  std::vector<DeviceImage> images;
+  // Another compiler's object has no package, so one is made up for it, with its global symbols.
+  bool is_made_up = false;
+  std::vector<std::string> symbols;
 };
 
 std::string SerializePackage(const Package& package);

@@ -1,7 +1,6 @@
 #include "driver/package_search.h"
 
 #include <array>
-#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,17 +9,12 @@
 
 #include "driver/command_line.h"
 #include "driver/job_files.h"
+#include "driver/object_reader.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/IR/Constants.h"
-#include "llvm/IR/LLVMContext.h"
-#include "llvm/IR/Module.h"
-#include "llvm/Object/Archive.h"
-#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
@@ -95,33 +89,6 @@ std::vector<LinkedFile> ListFiles(llvm::ArrayRef<std::string> command) {
   return files;
 }
 
-std::string ReadSection(llvm::MemoryBufferRef buffer, llvm::StringRef name) {
-  std::string bytes;
-  const auto object = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(buffer));
-  if (!object) return bytes;
-  for (const llvm::object::SectionRef& section : (*object)->sections()) {
-    if (llvm::expectedToOptional(section.getName()) != name) continue;
-    bytes += llvm::expectedToOptional(section.getContents()).value_or("");
-  }
-  return bytes;
-}
-
-// For the objects of -flto.
-std::string ReadPackageVariables(llvm::MemoryBufferRef buffer) {
-  std::string bytes;
-  if (!buffer.getBuffer().contains(kPackageVariable)) return bytes;
-  llvm::LLVMContext context;
-  const auto module = llvm::expectedToOptional(llvm::getLazyBitcodeModule(buffer, context));
-  if (!module) return bytes;
-  for (const llvm::GlobalVariable& variable : (*module)->globals()) {
-    if (variable.getSection() != kPackageSection || !variable.hasInitializer()) continue;
-    if (const auto* data = llvm::dyn_cast<llvm::ConstantDataArray>(variable.getInitializer())) {
-      bytes += data->getRawDataValues();
-    }
-  }
-  return bytes;
-}
-
 class Search {
  public:
   absl::Status AddFile(const LinkedFile& file) {
@@ -129,37 +96,16 @@ class Search {
     const auto buffer =
         llvm::MemoryBuffer::getFile(file.path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
     if (!buffer) return absl::OkStatus();
-    if (llvm::identify_magic((*buffer)->getBuffer()) == llvm::file_magic::archive) {
-      return AddArchive(**buffer);
-    }
-    return AddObject(**buffer, file.path, file.is_optional);
+    return ForEachObject(**buffer, [&](llvm::MemoryBufferRef object, bool is_member) {
+      return AddObject(object, is_member || file.is_optional);
+    });
   }
 
   std::vector<Package> TakePackages() { return std::move(packages_); }
 
  private:
-  absl::Status AddArchive(llvm::MemoryBufferRef buffer) {
-    const auto archive = llvm::expectedToOptional(llvm::object::Archive::create(buffer));
-    if (!archive) return absl::OkStatus();
-    absl::Status status;
-    llvm::Error error = llvm::Error::success();
-    for (const llvm::object::Archive::Child& child : (*archive)->children(error)) {
-      const auto member = llvm::expectedToOptional(child.getMemoryBufferRef());
-      if (!member) continue;
-      const std::string name =
-          (buffer.getBufferIdentifier() + "(" + member->getBufferIdentifier() + ")").str();
-      status.Update(AddObject(*member, name, /*is_optional=*/true));
-    }
-    llvm::consumeError(std::move(error));
-    return status;
-  }
-
-  absl::Status AddObject(llvm::MemoryBufferRef buffer, const std::string& name, bool is_optional) {
-    const llvm::file_magic magic = llvm::identify_magic(buffer.getBuffer());
-    std::string bytes;
-    if (magic == llvm::file_magic::elf_relocatable) bytes = ReadSection(buffer, kPackageSection);
-    if (magic == llvm::file_magic::bitcode) bytes = ReadPackageVariables(buffer);
-    HETC_ASSIGN_OR_RETURN(packages, ParsePackages(bytes, name));
+  absl::Status AddObject(llvm::MemoryBufferRef object, bool is_optional) {
+    HETC_ASSIGN_OR_RETURN(packages, ReadPackages(object));
     for (Package& package : packages) {
       package.is_optional = is_optional;
       const auto [place, is_new] =
@@ -191,12 +137,15 @@ std::optional<std::string> FindLibraryFile(llvm::ArrayRef<std::string> linker_co
   return SearchFolders(linker_command, {name.str()});
 }
 
-absl::StatusOr<std::vector<uint64_t>> ReadLinkedIds(const std::string& path) {
-  HETC_ASSIGN_OR_RETURN(image, ReadFile(path));
-  const std::string bytes = ReadSection({image, path}, kIdSection);
-  std::vector<uint64_t> ids(bytes.size() / sizeof(uint64_t));
-  if (!ids.empty()) std::memcpy(ids.data(), bytes.data(), ids.size() * sizeof(uint64_t));
-  return ids;
+absl::StatusOr<Words> FindLibraries(llvm::ArrayRef<std::string> linker_command) {
+  HETC_ASSIGN_OR_RETURN(command, ExpandResponseFiles(linker_command));
+  Words libraries;
+  for (const LinkedFile& file : ListFiles(command)) {
+    const llvm::StringRef name = llvm::sys::path::filename(file.path);
+    const bool is_library = name.ends_with(".a") || name.ends_with(".so") || name.contains(".so.");
+    if (is_library && !llvm::is_contained(libraries, file.path)) libraries.push_back(file.path);
+  }
+  return libraries;
 }
 
 }  // namespace hetc::driver

@@ -3,7 +3,6 @@
 #ifndef HETC_DRIVER_PACKAGE_SEARCH_H_
 #define HETC_DRIVER_PACKAGE_SEARCH_H_
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,8 +23,8 @@ absl::StatusOr<std::vector<Package>> FindPackages(llvm::ArrayRef<std::string> li
 std::optional<std::string> FindLibraryFile(llvm::ArrayRef<std::string> linker_command,
                                            llvm::StringRef name);
 
-// The ids of the packages whose objects are part of an executable or shared library.
-absl::StatusOr<std::vector<uint64_t>> ReadLinkedIds(const std::string& path);
+// The paths of the archives and shared libraries.
+absl::StatusOr<std::vector<std::string>> FindLibraries(llvm::ArrayRef<std::string> linker_command);
 
 }  // namespace hetc::driver
 

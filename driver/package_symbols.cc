@@ -40,7 +40,7 @@ void EmbedPackage(const Package& package, llvm::Module& host) {
 
   llvm::Constant* id = llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), package.Id());
   llvm::appendToUsed(host, AddConstant(host, id, "hetc.package_id", kIdSection));
-  if (!package.bitcode.empty()) {
+  if (package.AwaitsDeviceLink()) {
     llvm::appendToUsed(host, AddConstant(host, DeclareDeviceLinkSymbol(package, host),
                                          "hetc.needs_device_link", ""));
   }

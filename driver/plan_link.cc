@@ -12,7 +12,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+#include "plugins/device_passes.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
@@ -45,9 +45,11 @@ class LinkPlanner {
 
   absl::Status Plan() {
     AddInputActions();
+    if (planning_.links_devices_only) return PlanDevicesOnly();
     if (inputs_.empty() && command_.WithRole(Role::kLinkerOption).empty()) {
       return absl::OkStatus();  // The sources are all headers.
     }
+    if (WantsDevicesOnly(planning_) && !planning_.devices.empty()) return absl::OkStatus();
     // Both keep the packages, for a later link.
     const bool is_partial = command_.Has("-r") || command_.Has("--emit-static-lib");
     HETC_ASSIGN_OR_RETURN(link, PlanHostLink(is_partial));
@@ -81,6 +83,27 @@ class LinkPlanner {
     }
   }
 
+  // No linker runs, so the command only lists the files.
+  absl::Status PlanDevicesOnly() {
+    Words files = {"ld"};
+    for (const Argument& argument : command_.arguments) {
+      if (const auto object = planning_.objects.find(&argument);
+          object != planning_.objects.end()) {
+        files.push_back(object->second.path);
+      } else if (argument.name.empty()) {
+        files.push_back(argument.value);
+      } else if (argument.name == "-L" || argument.name == "-l") {
+        files.push_back(argument.name + argument.value);
+        planning_.toolchain.MarkUsed(argument.text);
+      } else if (argument.name == "-Wl," || argument.name == "-Xlinker") {
+        llvm::append_range(files, argument.values);
+      }
+    }
+    HETC_ASSIGN_OR_RETURN(packages, FindPackages(files, unbuilt_objects_));
+    HETC_RETURN_IF_ERROR(CollectKindsAndArchs(packages));
+    return PlanImageLinks(planning_, AddGather(files), GatherPrefix() + ".images", {}).status();
+  }
+
   // As clang++ links, so that C++ works in any input; libraries that none needs are left out.
   HostStep StartLinkStep() const {
     HostStep step = {.words = {"--driver-mode=g++"}};
@@ -107,7 +130,7 @@ class LinkPlanner {
       if (const auto object = planning_.objects.find(&argument);
           object != planning_.objects.end()) {
         step.words.push_back(object->second.path);
-      } else if (argument.role != Role::kSource && argument.for_clang) {
+      } else if (argument.role != Role::kSource && argument.for_clang && !ShapesGraph(argument)) {
         step.Add(argument);
       }
     }
@@ -117,20 +140,21 @@ class LinkPlanner {
 
   absl::Status AddOffload(Command& link) {
     Words after = {"--as-needed"};
-    const Words plain_link = Splice(link.words, {}, after);
-    HETC_ASSIGN_OR_RETURN(packages, FindPackages(plain_link, unbuilt_objects_));
+    HETC_ASSIGN_OR_RETURN(packages, FindPackages(Splice(link.words, {}, {}), unbuilt_objects_));
     HETC_RETURN_IF_ERROR(CollectKindsAndArchs(packages));
-
-    Words before;
-    HETC_ASSIGN_OR_RETURN(device_archs, DeviceArchs());
-    if (!packages.empty() || !device_archs.empty() || command_.device_link) {
-      before = AddDeviceLinks(AddGather(plain_link), device_archs);
-    }
-    if (WantsRuntimes()) AddRuntimes(packages, before, after);
-    if (command_.device_link) return ReplaceWithRelocatableLink(link, before);
-
     const auto fortran_runtime = FindLibraryFile(link.words, "libflang_rt.runtime.a");
     if (fortran_runtime && WantsRuntimes()) after.insert(after.begin(), *fortran_runtime);
+
+    plugins::LinkInputs runtimes;
+    if (WantsRuntimes()) HETC_RETURN_IF_ERROR(AddRuntimes(packages, runtimes));
+    llvm::erase_if(link.words, [&](const std::string& word) {
+      return llvm::is_contained(runtimes.replaced, word);
+    });
+    llvm::append_range(after, runtimes.flags);
+
+    HETC_ASSIGN_OR_RETURN(before, AddDeviceLinks(Splice(link.words, {}, after), !packages.empty()));
+    llvm::append_range(before, runtimes.runtime);
+    if (command_.device_link) return ReplaceWithRelocatableLink(link, before);
     link.words = Splice(link.words, before, after);
     return absl::OkStatus();
   }
@@ -149,8 +173,32 @@ class LinkPlanner {
         if (!planning_.registry.FindTarget(arch).ok()) return NoPlugin(package, arch);
         planning_.archs.insert(arch);
       }
+      for (const llvm::StringRef device : package.devices) {
+        const auto [kind, arch] = device.split('=');
+        HETC_RETURN_IF_ERROR(AddDevice(package, kind.str(), arch.str()));
+      }
+      for (const DeviceImage& image : package.images) {
+        HETC_RETURN_IF_ERROR(AddDevice(package, image.kind, image.arch));
+        planning_.devices[image.kind].relocatable.insert(image.arch);
+      }
     }
-    if (!planning_.kinds.empty()) planning_.archs.insert_range(planning_.requested_archs);
+    for (const std::string& name : planning_.kinds) {
+      const plugins::OffloadKind& kind = *planning_.registry.FindKind(name);
+      const Words usable = planning_.registry.ArchsFor(kind, planning_.requested_archs);
+      if (kind.Passes() == nullptr) requested_.insert_range(usable);
+      // The links of relocatable code say which of them they use.
+      if (planning_.devices[name].relocatable.empty()) planning_.used_archs.insert_range(usable);
+    }
+    planning_.archs.insert_range(requested_);
+    return absl::OkStatus();
+  }
+
+  absl::Status AddDevice(const Package& package, const std::string& name, const std::string& arch) {
+    const plugins::OffloadKind* kind = planning_.registry.FindKind(name);
+    if (kind == nullptr) return NoPlugin(package, name);
+    if (planning_.registry.FindToolchain(*kind, arch) == nullptr) return NoPlugin(package, arch);
+    planning_.kinds.insert(name);
+    planning_.devices[name].all.insert(arch);
     return absl::OkStatus();
   }
 
@@ -179,12 +227,22 @@ class LinkPlanner {
            !(command_.device_link && command_.Has("-shared"));
   }
 
-  void AddRuntimes(llvm::ArrayRef<Package> packages, Words& before, Words& after) const {
-    auto add = [&](const auto& owner, bool is_held) {
-      const plugins::LinkInputs needs =
-          owner.InputsForLink(Output(), planning_.installation.resources);
-      if (!is_held) llvm::append_range(before, needs.runtime);
-      llvm::append_range(after, needs.flags);
+  // That of the kind's device passes, or of the archs that they would build for; or null.
+  absl::StatusOr<const plugins::DeviceToolchain*> ToolchainOf(const plugins::OffloadKind& kind) {
+    if (kind.Passes() == nullptr) return nullptr;
+    const NameSet& built = planning_.devices[kind.Name().str()].all;
+    Words archs(built.begin(), built.end());
+    if (archs.empty()) archs = ChooseArchs(planning_, kind).value_or(Words());
+    HETC_RETURN_IF_ERROR(CheckOneTarget(planning_, kind, archs));
+    return archs.empty() ? nullptr : planning_.registry.FindToolchain(kind, archs.front());
+  }
+
+  absl::Status AddRuntimes(llvm::ArrayRef<Package> packages, plugins::LinkInputs& all) {
+    const std::string& resources = planning_.installation.resources;
+    auto add = [&](const plugins::LinkInputs& needs, bool is_held) {
+      if (!is_held) llvm::append_range(all.runtime, needs.runtime);
+      llvm::append_range(all.flags, needs.flags);
+      llvm::append_range(all.replaced, needs.replaced);
     };
     llvm::MapVector<const plugins::SharedRuntime*, bool> shared;  // With whether an input holds it.
     for (const std::string& name : planning_.kinds) {
@@ -192,21 +250,22 @@ class LinkPlanner {
       const bool is_held = llvm::any_of(packages, [&](const Package& package) {
         return llvm::is_contained(package.runtimes, name);
       });
-      add(kind, is_held);
+      add(kind.InputsForLink(Output(), resources), is_held);
+      HETC_ASSIGN_OR_RETURN(toolchain, ToolchainOf(kind));
+      if (toolchain != nullptr) {
+        HETC_ASSIGN_OR_RETURN(needs,
+                              toolchain->InputsForLink(Output(), resources, planning_.invocation));
+        add(needs, is_held);
+      }
       if (kind.Runtime() != nullptr) shared[kind.Runtime()] |= is_held;
     }
-    for (const auto& [runtime, is_held] : shared) add(*runtime, is_held);
+    for (const auto& [runtime, is_held] : shared) {
+      add(runtime->InputsForLink(Output(), resources), is_held);
+    }
+    return absl::OkStatus();
   }
 
   std::string GatherPrefix() const { return planning_.scratch.folder() + "/gathered"; }
-
-  // With -save-temps it is named after the output.
-  std::string DeviceLinkPrefix(const std::string& arch) const {
-    const Argument* save = command_.Find("-save-temps=");
-    if (save == nullptr) return planning_.scratch.folder() + "/device-" + arch;
-    const std::string output = command_.output.value_or("a.out");
-    return (save->value == "obj" ? output : llvm::sys::path::filename(output).str()) + "-" + arch;
-  }
 
   void EndJob(Command& job, const std::string& prefix, const Words& trailing) const {
     llvm::append_values(job.words, "--target=" + planning_.toolchain.triple(), "-o", prefix, "--");
@@ -215,7 +274,8 @@ class LinkPlanner {
   }
 
   ActionId AddGather(const Words& link) {
-    Command job = planning_.Job(kGatherJob, planning_.requested_archs);
+    Command job = planning_.Job(kGatherJob, requested_.getArrayRef());
+    if (planning_.links_devices_only) job.words.emplace_back("--job-host=none");
     if (command_.device_link) job.words.emplace_back("--device-link");
     if (!WantsRuntimes()) job.words.emplace_back("-nostdlib");
     EndJob(job, GatherPrefix(), link);
@@ -224,7 +284,12 @@ class LinkPlanner {
   }
 
   // Returns the objects that they and the gathering make.
-  Words AddDeviceLinks(ActionId gather, const Words& archs) {
+  absl::StatusOr<Words> AddDeviceLinks(const Words& link, bool has_packages) {
+    HETC_ASSIGN_OR_RETURN(archs, DeviceArchs());
+    const bool has_images = llvm::any_of(
+        planning_.devices, [](const auto& kind) { return !kind.second.relocatable.empty(); });
+    if (!has_packages && !has_images && archs.empty() && !command_.device_link) return Words();
+    const ActionId gather = AddGather(link);
     if (command_.device_link) inputs_.clear();
     inputs_.push_back(gather);
     Words objects = {GatherPrefix() + ".o"};
@@ -233,13 +298,21 @@ class LinkPlanner {
       if (command_.verbose) job.words.emplace_back("-v");
       if (command_.Has("-w")) job.words.emplace_back("-w");
       if (command_.Has("-save-temps=")) job.words.emplace_back("-save-temps");
-      EndJob(job, DeviceLinkPrefix(arch), {GatherPrefix() + ".packages"});
+      EndJob(job, planning_.LinkPrefix(arch), {GatherPrefix() + ".packages"});
       objects.push_back(job.outputs.front());
       inputs_.push_back(planning_.graph.Add({.phase = "device-link",
                                              .inputs = {gather},
                                              .type = "object",
                                              .arch = arch,
                                              .commands = {job}}));
+    }
+    if (!has_images) return objects;
+    HETC_ASSIGN_OR_RETURN(libraries, FindLibraries(link));
+    HETC_ASSIGN_OR_RETURN(registered,
+                          PlanImageLinks(planning_, gather, GatherPrefix() + ".images", libraries));
+    for (const auto& [action, path] : registered) {
+      inputs_.push_back(action);
+      objects.push_back(path);
     }
     return objects;
   }
@@ -260,6 +333,7 @@ class LinkPlanner {
   const CommandLine& command_;
   std::vector<ActionId> inputs_;
   Words unbuilt_objects_;
+  NameSet requested_;  // The archs of --offload-arch that are for kernels.
 };
 
 }  // namespace

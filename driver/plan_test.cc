@@ -83,7 +83,7 @@ TEST_F(PlanTest, AKindTouchesOnlyWhatItClaims) {
 TEST_F(PlanTest, JobsRepeatThePluginsOptions) {
   EXPECT_THAT(
       Job({"-Xtoy", "-c", "-Os", "-c", "a.c"}, 0),
-      HasSubstr(R"("--job=compile" "-Xtoy" "-c" "--offload-arch=local" "-O2" "--" "-cc1")"));
+      HasSubstr(R"("--job=compile" "-Xtoy" "-c" "--offload-arch=local" "--job-kind=toy" "-O2")"));
 }
 
 TEST_F(PlanTest, FortranSourcesKeepTheirOrder) {
@@ -114,7 +114,7 @@ TEST_F(PlanTest, RefusesBadCommands) {
   EXPECT_EQ(Error({"a.c", "-ftoys"}), "unknown argument '-ftoys'; did you mean '-ftoy'?");
   EXPECT_EQ(Error({"-x", "cobol", "a.c"}), "language not recognized: 'cobol'");
   EXPECT_EQ(Error({"a.c", "-o", "./a.c"}), "the input 'a.c' is also the output");
-  EXPECT_EQ(Error({"-x", "cuda", "a.c"}), "no plugin of this compiler takes 'a.c'");
+  EXPECT_THAT(Error({"-x", "cuda", "-nocudainc", "-nocudalib", "a.c"}), HasSubstr("no plugin"));
   EXPECT_THAT(Error({"-c", "a.c", "b.cpp", "-o", "x.o"}), HasSubstr("multiple output files"));
   EXPECT_THAT(Error({"-c", "--run", "a.c"}), HasSubstr("--run needs"));
   EXPECT_THAT(Error({"--device-link", "a.c", "-o", "d.o"}), HasSubstr("takes objects"));

@@ -3,9 +3,14 @@
 BUILT_IN_PLUGINS = [Label("//plugins/" + path) for path in [
     "kinds/openacc",
     "kinds/polyhedral",
+    "kinds/cuda",
+    "kinds/hip",
+    "kinds/openmp",
     "targets/cpu",
     "targets/emu",
     "targets/nvptx",
+    "targets/amdgpu",
+    "targets/host",
 ]]
 
 _NAMES = [plugin.name for plugin in BUILT_IN_PLUGINS]

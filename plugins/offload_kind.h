@@ -11,16 +11,29 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "frontend/frontend.h"
 #include "llvm/ADT/StringRef.h"
+#include "plugins/actions.h"
+#include "plugins/link_inputs.h"
 #include "plugins/plugin.h"
 
 namespace hetc::plugins {
 
-// A header or a preprocessed file counts as its language.
-enum class Language : uint8_t { kC, kCxx, kFortran, kCuda, kHip, kOther };
+class DevicePasses;
 
-// What a kind may ask when it chooses archs.
+// A header or a preprocessed file counts as its language.
+enum class Language : uint8_t { kC, kCxx, kFortran, kOther };
+
+// Sources that belong to a kind whether or not an option turns it on.
+struct InputType {
+  std::string name;  // For -x.
+  Words suffixes;    // Such as ".cu".
+  // That of their host code. The other kinds that claim it work on that code too.
+  Language language = Language::kOther;
+};
+
+// What a kind may ask when it chooses archs. It knows only those that the kind can use.
 class ArchSurvey {
  public:
   virtual ~ArchSurvey() = default;
@@ -29,6 +42,8 @@ class ArchSurvey {
   virtual std::vector<std::string> NativeArchs() const = 0;
   // What to build for when GPU code is wanted and this machine has no GPU.
   virtual std::vector<std::string> PortableArchs() const = 0;
+  // What the kind's device passes compile for; empty if it has none.
+  virtual std::string TripleOf(llvm::StringRef arch) const = 0;
 };
 
 // What became of one place in the source, or why nothing did.
@@ -59,15 +74,6 @@ struct Step {
   bool is_late = false;  // It follows the steps of the runtimes, so it sees the host's code alone.
 };
 
-enum class LinkOutput : uint8_t { kExecutable, kSharedLibrary, kObject };
-
-// Arguments for the linker itself.
-struct LinkInputs {
-  // Those that bring in the kind's runtime; left out if an input already holds it.
-  std::vector<std::string> runtime;
-  std::vector<std::string> flags;
-};
-
 // What several kinds may have in common: the steps that take their kernels to calls of a runtime,
 // and that runtime. A file or a link gets each once, however many of its kinds name it.
 // `resources` is the folder of the files that come with the compiler.
@@ -82,9 +88,25 @@ class SharedRuntime {
 
 class OffloadKind : public Plugin {
  public:
+  // Called once after the options, where a command is planned. With `has_spare_archs`, the command
+  // names archs and neither an option nor an input has turned a kind on.
+  virtual absl::Status Inspect(const Invocation& invocation, bool has_spare_archs) {
+    return absl::OkStatus();
+  }
   // Whether the command's options turn this kind on.
   virtual bool IsEnabled() const = 0;
+  // Whether, if it is on, it works on the sources of `language`.
   virtual bool Claims(Language language) const = 0;
+
+  virtual std::vector<InputType> InputTypes() const { return {}; }
+  // Gets each source of those types, and returns what Clang compiles for the host in its place: a
+  // file whose type is a name that Clang's -x takes. The kind's Steps() then get its IR.
+  virtual absl::StatusOr<File> Translate(SourceBuilder& builder, File source) const {
+    return source;
+  }
+  // Null unless Clang compiles its sources again for each arch (device_passes.h). It then uses the
+  // targets with a toolchain for its runtime; any other kind, those that run kernels.
+  virtual const DevicePasses* Passes() const { return nullptr; }
 
   // The archs to build for, given the canonical ones, if any, that `--offload-arch` names or the
   // file's kinds before this one have chosen.
@@ -93,6 +115,8 @@ class OffloadKind : public Plugin {
 
   // Searched for headers and Fortran modules after the user's.
   virtual std::vector<std::string> IncludeFolders(llvm::StringRef resources) const { return {}; }
+  // Options for the device passes that another kind adds to its sources, in which no hook runs.
+  virtual Words FlagsForOtherPasses() const { return {}; }
   // `transform_module` is the driver's: it runs the steps.
   virtual void AddHooks(frontend::Hooks& hooks) const {}
   virtual std::vector<Step> Steps() const { return {}; }

@@ -50,6 +50,8 @@ struct Option {
   llvm::StringRef help;
 };
 
+struct Job;
+
 class Plugin {
  public:
   virtual ~Plugin() = default;
@@ -63,6 +65,11 @@ class Plugin {
   // has plugins of its own, which get the same calls.
   virtual absl::Status TakeOption(const Option& option, llvm::StringRef value) {
     return absl::OkStatus();
+  }
+
+  // Does the work that the plugin has asked for with ActionBuilder::RunJob (actions.h).
+  virtual absl::Status RunJob(const Job& job) const {
+    return absl::UnimplementedError("the plugin '" + Name().str() + "' has no jobs");
   }
 
   // Asked after the options, whether or not the command uses the plugin's kind or archs.

@@ -8,6 +8,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "plugins/device_passes.h"
 #include "plugins/status.h"
 
 namespace hetc::plugins {
@@ -68,6 +69,18 @@ const OffloadKind* Registry::FindKind(llvm::StringRef name) const {
   return nullptr;
 }
 
+std::optional<ClaimedType> Registry::FindInputType(llvm::StringRef name,
+                                                   llvm::StringRef suffix) const {
+  for (const auto& kind : kinds_) {
+    for (InputType& type : kind->InputTypes()) {
+      if (name.empty() ? llvm::is_contained(type.suffixes, suffix) : type.name == name) {
+        return ClaimedType{kind.get(), std::move(type)};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<const OffloadKind*> Registry::KindsFor(Language language) const {
   std::vector<const OffloadKind*> found;
   for (const auto& kind : kinds_) {
@@ -104,7 +117,33 @@ absl::StatusOr<std::vector<std::string>> Registry::ResolveArchs(
   if (resolved.empty() && !archs.empty()) {
     return Failure("'--offload-arch=native' finds no GPU on this machine; name the arch instead");
   }
+  for (const auto& target : targets_) {
+    std::vector<std::string> own = resolved;
+    llvm::erase_if(own, [&](const std::string& arch) { return !target->Claims(arch); });
+    HETC_RETURN_IF_ERROR(target->CheckArchs(own));
+  }
   return resolved;
+}
+
+std::vector<std::string> Registry::ArchsFor(const OffloadKind& kind,
+                                            llvm::ArrayRef<std::string> archs) const {
+  std::vector<std::string> usable;
+  for (const std::string& arch : archs) {
+    const absl::StatusOr<const Target*> target = FindTarget(arch);
+    if (!target.ok()) continue;
+    if (kind.Passes() == nullptr ? (*target)->RunsKernels(arch)
+                                 : FindToolchain(kind, arch) != nullptr) {
+      usable.push_back(arch);
+    }
+  }
+  return usable;
+}
+
+const DeviceToolchain* Registry::FindToolchain(const OffloadKind& kind,
+                                               llvm::StringRef arch) const {
+  const absl::StatusOr<const Target*> target = FindTarget(arch);
+  if (!target.ok() || kind.Passes() == nullptr) return nullptr;
+  return (*target)->ToolchainFor(kind.Passes()->RuntimeLibrary());
 }
 
 std::vector<std::string> Registry::NativeArchs() const {

@@ -4,6 +4,7 @@
 #define HETC_PLUGINS_REGISTRY_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,7 +34,12 @@ struct Origin {
   std::string file;    // The library as the user named it; empty for those that are linked in.
 };
 
-class Registry final : public Registrar, public ArchSurvey {
+struct ClaimedType {
+  const OffloadKind* kind;
+  InputType type;
+};
+
+class Registry final : public Registrar {
  public:
   // It is an error if two plugins have one name, option, suffix or arch.
   absl::Status Load(llvm::ArrayRef<Entry> entries, Origin origin = {});
@@ -54,6 +60,8 @@ class Registry final : public Registrar, public ArchSurvey {
 
   // Null if there is none.
   const OffloadKind* FindKind(llvm::StringRef name) const;
+  // The input type that `-x name` names, or with no name the one that has `suffix`.
+  std::optional<ClaimedType> FindInputType(llvm::StringRef name, llvm::StringRef suffix = {}) const;
   // The enabled kinds that claim `language`.
   std::vector<const OffloadKind*> KindsFor(Language language) const;
 
@@ -61,8 +69,14 @@ class Registry final : public Registrar, public ArchSurvey {
   // Expands `native`, canonicalises, and drops repeats.
   absl::StatusOr<std::vector<std::string>> ResolveArchs(llvm::ArrayRef<std::string> archs) const;
 
-  std::vector<std::string> NativeArchs() const override;
-  std::vector<std::string> PortableArchs() const override;
+  // Those of `archs`, which are canonical, that `kind` can use.
+  std::vector<std::string> ArchsFor(const OffloadKind& kind,
+                                    llvm::ArrayRef<std::string> archs) const;
+  // Null if `kind` has none for `arch`.
+  const DeviceToolchain* FindToolchain(const OffloadKind& kind, llvm::StringRef arch) const;
+
+  std::vector<std::string> NativeArchs() const;
+  std::vector<std::string> PortableArchs() const;
 
  private:
   void Remember(Plugin& plugin);

@@ -23,6 +23,8 @@ class TargetMachine;
 
 namespace hetc::plugins {
 
+class DeviceToolchain;
+
 // The device link of one executable or shared library for one arch. All of LLVM's back ends are
 // initialised when it runs.
 struct DeviceLink {
@@ -56,6 +58,17 @@ class Target : public Plugin {
   // The arch whose code runs on the most GPUs, for a GPU build on a machine with none; or empty.
   virtual std::string PortableArch() const { return {}; }
 
+  // Refuses canonical archs of its own that cannot be in one program.
+  virtual absl::Status CheckArchs(llvm::ArrayRef<std::string> archs) const {
+    return absl::OkStatus();
+  }
+
+  // For the images that the library `runtime`, such as "cudart", loads (device_passes.h); or null.
+  virtual const DeviceToolchain* ToolchainFor(llvm::StringRef runtime) const { return nullptr; }
+
+  // Whether `arch` takes the kernels of kinds without device passes. The rest of this class is for
+  // those.
+  virtual bool RunsKernels(llvm::StringRef arch) const { return true; }
   // False if all its code lives in the host object, so that it needs no device link.
   virtual bool HasDeviceCode() const = 0;
 

@@ -62,8 +62,8 @@ class HookedAction : public clang::WrapperFrontendAction {
         hooks_(hooks),
         wants_no_passes_(compiler.getCodeGenOpts().DisableLLVMPasses) {
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back([this](llvm::PassBuilder& passes) {
-      // Without a pipeline the markers would reach the output.
-      if (!table_.directives.empty()) compiler_.getCodeGenOpts().DisableLLVMPasses = false;
+      // Without a pipeline the step would not run.
+      compiler_.getCodeGenOpts().DisableLLVMPasses = false;
       AddModuleStep(
           passes, [this](llvm::Module& module) { return Transform(module); }, wants_no_passes_);
     });

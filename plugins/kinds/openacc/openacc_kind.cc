@@ -88,6 +88,8 @@ class OpenAccKind final : public OffloadKind {
     return {(resources + "/include").str()};
   }
 
+  Words FlagsForOtherPasses() const override { return {"-D_OPENACC=202211"}; }
+
   void AddHooks(frontend::Hooks& hooks) const override {
     hooks.add_acc_lowering = openacc::AddLoweringPasses;
   }

@@ -4,26 +4,30 @@
 
 #include "plugins/status.h"
 #include "plugins/target.h"
-#include "plugins/targets/nvptx/cuda_toolkit.h"
+#include "plugins/targets/nvptx/nvptx_toolchain.h"
 #include "plugins/targets/nvptx/ptx.h"
+#include "plugins/toolkits/cuda_toolkit.h"
 
 namespace hetc::plugins {
 namespace {
 
 struct Arch {
   llvm::StringLiteral name;
-  unsigned ptx_version;  // The oldest that has it, so that older drivers take the PTX.
+  // The oldest that has it, so that older drivers take the PTX. Without one it runs no kernels, and
+  // is only for device passes.
+  unsigned ptx_version = 0;
 };
 
-// From Volta on: locks need threads that make progress on their own.
-constexpr Arch kArchs[] = {{"sm_70", 70},  {"sm_72", 70},  {"sm_75", 70},  {"sm_80", 70},
-                           {"sm_86", 71},  {"sm_87", 74},  {"sm_89", 78},  {"sm_90", 78},
-                           {"sm_100", 86}, {"sm_103", 88}, {"sm_110", 90}, {"sm_120", 87},
-                           {"sm_121", 88}};
+// Kernels run from Volta on: locks need threads that make progress on their own.
+constexpr Arch kArchs[] = {
+    {"sm_70", 70},  {"sm_72", 70},  {"sm_75", 70},  {"sm_80", 70},  {"sm_86", 71},
+    {"sm_87", 74},  {"sm_89", 78},  {"sm_90", 78},  {"sm_100", 86}, {"sm_103", 88},
+    {"sm_110", 90}, {"sm_120", 87}, {"sm_121", 88}, {"sm_50"},      {"sm_52"},
+    {"sm_53"},      {"sm_60"},      {"sm_61"},      {"sm_62"},      {"sm_90a"},
+    {"sm_100a"},    {"sm_103a"},    {"sm_110a"},    {"sm_120a"},    {"sm_121a"}};
 
 constexpr Option kOptions[] = {
-    {"--cuda-path=", Option::Form::kJoined, "<dir>",
-     "The CUDA toolkit, for libdevice and ptxas; or 'none'"},
+    {"--cuda-path=", Option::Form::kJoined, "<dir>", "The CUDA toolkit, or 'none'"},
     {"-Xcuda-ptxas", Option::Form::kSeparate, "<arg>", "Pass <arg> to ptxas"},
 };
 
@@ -66,8 +70,15 @@ class NvptxTarget : public Target {
     return archs;
   }
 
-  // The oldest that current toolkits still take.
-  std::string PortableArch() const override { return "sm_75"; }
+  std::string PortableArch() const override { return kPortableNvidiaArch.str(); }
+
+  const DeviceToolchain* ToolchainFor(llvm::StringRef runtime) const override {
+    return NvptxToolchainFor(runtime);
+  }
+
+  bool RunsKernels(llvm::StringRef arch) const override {
+    return FindArch(arch) != nullptr && FindArch(arch)->ptx_version != 0;
+  }
   bool HasDeviceCode() const override { return true; }
 
   absl::StatusOr<std::unique_ptr<llvm::Module>> LinkDeviceCode(

@@ -1,4 +1,4 @@
-#include "plugins/targets/nvptx/cuda_toolkit.h"
+#include "plugins/toolkits/cuda_toolkit.h"
 
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FileSystem.h"
@@ -7,14 +7,15 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
+#include "plugins/status.h"
 
 namespace hetc::plugins {
 
 std::optional<CudaToolkit> CudaToolkit::At(llvm::StringRef root) {
   CudaToolkit toolkit;
-  toolkit.libdevice_ = (root + "/nvvm/libdevice/libdevice.10.bc").str();
-  toolkit.ptxas_ = (root + "/bin/ptxas").str();
-  if (!llvm::sys::fs::exists(toolkit.libdevice_) || !llvm::sys::fs::can_execute(toolkit.ptxas_)) {
+  toolkit.root_ = root;
+  if (!llvm::sys::fs::exists(toolkit.Libdevice()) ||
+      !llvm::sys::fs::can_execute(toolkit.Tool("ptxas"))) {
     return std::nullopt;
   }
   return toolkit;
@@ -25,7 +26,8 @@ llvm::Expected<std::optional<CudaToolkit>> CudaToolkit::Find(llvm::StringRef pat
   if (!path.empty()) {
     if (std::optional<CudaToolkit> toolkit = At(path)) return toolkit;
     return llvm::createStringError("no CUDA toolkit at '" + path +
-                                   "': it needs bin/ptxas and nvvm/libdevice/libdevice.10.bc");
+                                   "': it needs bin/ptxas and nvvm/libdevice/libdevice.10.bc; "
+                                   "install one there, or correct --cuda-path=");
   }
   std::vector<std::string> roots;
   if (const auto named = llvm::sys::Process::GetEnv("CUDA_PATH")) roots.push_back(*named);
@@ -41,8 +43,31 @@ llvm::Expected<std::optional<CudaToolkit>> CudaToolkit::Find(llvm::StringRef pat
   return std::nullopt;
 }
 
+absl::StatusOr<CudaToolkit> CudaToolkit::Require(const Invocation& invocation) {
+  std::optional<CudaToolkit> toolkit;
+  HETC_RETURN_IF_ERROR(
+      ToStatus(Find(invocation.Value("--cuda-path=").value_or("")).moveInto(toolkit)));
+  if (toolkit) return *toolkit;
+  return Failure(
+      "cannot find a CUDA toolkit: install NVIDIA's, and if it is not in /usr/local/cuda "
+      "name it with --cuda-path= or CUDA_PATH");
+}
+
+absl::StatusOr<Words> CudaToolkit::FlagsForClang(const Invocation& invocation) {
+  const absl::StatusOr<CudaToolkit> toolkit = Require(invocation);
+  // Clang warns of any toolkit that is newer than itself.
+  if (toolkit.ok()) return Words{"--cuda-path=" + toolkit->root_, "-Wno-unknown-cuda-version"};
+  if (invocation.Has("--no-offload-inc") && invocation.Has("--no-offloadlib")) return Words();
+  return toolkit.status();
+}
+
+std::string CudaToolkit::LibraryFolder() const {
+  return root_ + (llvm::sys::fs::exists(root_ + "/lib64") ? "/lib64" : "/lib");
+}
+
 llvm::Expected<std::string> CudaToolkit::Assemble(llvm::StringRef ptx, const DeviceLink& link,
                                                   llvm::ArrayRef<std::string> options) const {
+  const std::string ptxas = Tool("ptxas");
   const std::string source = link.file_prefix + ".ptx";
   const std::string cubin = link.file_prefix + ".cubin";
   if (llvm::Error error = llvm::writeToOutput(source, [&](llvm::raw_ostream& stream) {
@@ -51,8 +76,8 @@ llvm::Expected<std::string> CudaToolkit::Assemble(llvm::StringRef ptx, const Dev
       })) {
     return error;
   }
-  llvm::SmallVector<llvm::StringRef> command = {ptxas_, "--gpu-name", link.arch,
-                                                "-o",   cubin,        source};
+  llvm::SmallVector<llvm::StringRef> command = {ptxas, "--gpu-name", link.arch,
+                                                "-o",  cubin,        source};
   command.append(options.begin(), options.end());
   if (link.verbose) {
     command.push_back("-v");
@@ -62,8 +87,8 @@ llvm::Expected<std::string> CudaToolkit::Assemble(llvm::StringRef ptx, const Dev
     llvm::errs() << '\n';
   }
   std::string reason;
-  if (llvm::sys::ExecuteAndWait(ptxas_, command, std::nullopt, {}, 0, 0, &reason) != 0) {
-    return llvm::createStringError("'" + ptxas_ + "' failed for " + link.arch +
+  if (llvm::sys::ExecuteAndWait(ptxas, command, std::nullopt, {}, 0, 0, &reason) != 0) {
+    return llvm::createStringError("'" + ptxas + "' failed for " + link.arch +
                                    (reason.empty() ? "" : ": " + reason));
   }
   const auto contents = llvm::MemoryBuffer::getFile(cubin);

@@ -1,0 +1,94 @@
+// Which archs each kind builds for: of those that the command names, the ones that it can use.
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "driver/planning.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "plugins/device_passes.h"
+#include "plugins/status.h"
+
+namespace hetc::driver {
+namespace {
+
+using plugins::Failure;
+
+class KindSurvey final : public plugins::ArchSurvey {
+ public:
+  KindSurvey(const plugins::Registry& registry, const plugins::OffloadKind& kind)
+      : registry_(registry), kind_(kind) {}
+
+  Words NativeArchs() const override { return registry_.ArchsFor(kind_, registry_.NativeArchs()); }
+  Words PortableArchs() const override {
+    return registry_.ArchsFor(kind_, registry_.PortableArchs());
+  }
+  std::string TripleOf(llvm::StringRef arch) const override {
+    const plugins::DeviceToolchain* toolchain = registry_.FindToolchain(kind_, arch);
+    return toolchain == nullptr ? "" : toolchain->Describe(arch).triple;
+  }
+
+ private:
+  const plugins::Registry& registry_;
+  const plugins::OffloadKind& kind_;
+};
+
+absl::Status Unusable(const Planning& planning, const std::string& arch) {
+  Words able;
+  for (const auto& kind : planning.registry.kinds()) {
+    if (!planning.registry.ArchsFor(*kind, arch).empty()) able.push_back(kind->Name().str());
+  }
+  for (const std::string& name : able) {
+    if (!planning.kinds.contains(name)) continue;
+    return Failure("the " + name + " code of this command is not built for '" + arch + "'");
+  }
+  return Failure("the arch '" + arch + "' cannot run " + llvm::join(planning.kinds, " or ") +
+                 " code" + (able.empty() ? "" : "; it is for " + llvm::join(able, ", ")));
+}
+
+}  // namespace
+
+absl::StatusOr<Words> ChooseArchs(Planning& planning, const plugins::OffloadKind& kind,
+                                  const Words& chosen) {
+  const plugins::Registry& registry = planning.registry;
+  const KindSurvey survey(registry, kind);
+  Words offered = chosen.empty() ? registry.ArchsFor(kind, planning.requested_archs) : chosen;
+  HETC_ASSIGN_OR_RETURN(resolved,
+                        registry.ResolveArchs(kind.ChooseArchs(std::move(offered), survey)));
+  Words archs = registry.ArchsFor(kind, resolved);
+  HETC_RETURN_IF_ERROR(CheckOneTarget(planning, kind, archs));
+  planning.used_archs.insert_range(archs);
+  return archs;
+}
+
+absl::Status CheckOneTarget(const Planning& planning, const plugins::OffloadKind& kind,
+                            llvm::ArrayRef<std::string> archs) {
+  if (kind.Passes() == nullptr || kind.Passes()->FatBinarySection().empty())
+    return absl::OkStatus();
+  for (const std::string& arch : archs) {
+    if (planning.registry.FindToolchain(kind, arch) !=
+        planning.registry.FindToolchain(kind, archs.front())) {
+      return Failure("one program cannot have " + kind.Name() + " code for both '" + archs.front() +
+                     "' and '" + arch + "', which need different runtime libraries");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckUnusedArchs(Planning& planning) {
+  const Words& typed = planning.command.archs;
+  if (typed.empty()) return absl::OkStatus();
+  if (planning.kinds.empty()) {
+    return planning.toolchain.ReportUnused("--offload-arch=" + llvm::join(typed, ","));
+  }
+  auto is_used = [&](const std::string& arch) { return planning.used_archs.contains(arch); };
+  // It is enough that `native` finds one GPU for the command's kinds.
+  for (const std::string& name : typed) {
+    const Words archs = planning.registry.ResolveArchs(name).value_or(Words());
+    if (!archs.empty() && llvm::none_of(archs, is_used)) return Unusable(planning, archs.front());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace hetc::driver
