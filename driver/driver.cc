@@ -65,8 +65,8 @@ class Driver {
       PrintVersion(llvm::errs());
       if (command.arguments.size() == command.WithRole(Argument::Role::kOption).size()) return 0;
     }
-    Words after_crash = {program.str(), kAfterCrashOption.str()};
-    llvm::append_range(after_crash, words);
+    Words after_crash = {words.front(), kAfterCrashOption.str()};
+    llvm::append_range(after_crash, words.drop_front());
     return Build(command, registry, after_crash);
   }
 

@@ -28,12 +28,23 @@ constexpr std::array kQuestions = {"print-",        "dumpmachine", "dumpversion"
 constexpr std::array<llvm::StringRef, 3> kSides = {kHostOnly, kDeviceOnly, "--offload-host-device"};
 
 constexpr std::array kGraphOptions = {
-    "--gpu-bundle-output",   "--no-gpu-bundle-output", "--no-offload-compress",
-    "--offload-compress",    "--offload-device-only",  "--offload-compression-level=",
-    "--offload-host-device", "--offload-host-only",    "--no-offload-new-driver",
-           "--offload-link",         "--offload-new-driver",
-    "-Xoffload-linker",      "-fhip-emit-relocatable", "-fno-hip-emit-relocatable",
-    "-fno-offload-lto",      "-foffload-lto=",         "-Xarch_",
+    "--gpu-bundle-output",
+    "--no-gpu-bundle-output",
+    "--no-offload-compress",
+    "--offload-compress",
+    "--offload-device-only",
+    "--offload-compression-level=",
+    "--offload-host-device",
+    "--offload-host-only",
+    "--no-offload-new-driver",
+    "--offload-link",
+    "--offload-new-driver",
+    "-Xoffload-linker",
+    "-fhip-emit-relocatable",
+    "-fno-hip-emit-relocatable",
+    "-fno-offload-lto",
+    "-foffload-lto=",
+    "-Xarch_",
 };
 
 constexpr std::array kDeviceLinkOptions = {"-fgpu-rdc", "-fno-gpu-rdc", "--no-offloadlib"};

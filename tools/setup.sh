@@ -58,3 +58,7 @@ conda_forge_install() {
 read -r bazel_version <"$(dirname "${BASH_SOURCE[0]}")/../.bazelversion"
 # shellcheck disable=SC2034  # For the scripts that source this one.
 bazel_prefix=$cache/bazel-$bazel_version
+
+rocm_version=6.4.3
+# shellcheck disable=SC2034  # As above. third_party/rocm.bzl looks there too.
+rocm_prefix=$cache/rocm-device-libs-$rocm_version

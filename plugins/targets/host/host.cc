@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
 #include "plugins/device_passes.h"
@@ -39,7 +40,10 @@ class SharedLibraryToolchain final : public DeviceToolchain {
                      "--eh-frame-hdr",   "-o",      image.path};
     for (const File& object : code.files) command.push_back(object.path);
     command.emplace_back("--as-needed");
-    llvm::append_range(command, code.libraries);
+    for (const std::string& library : code.libraries) {
+      // One may be a script that names another by its file's name alone.
+      llvm::append_values(command, "-L", llvm::sys::path::parent_path(library).str(), library);
+    }
     llvm::append_range(command, UsersLinkerFlags(code.arch, builder.invocation()));
     HETC_ASSIGN_OR_RETURN(linked, builder.RunTool("linker", code.files, image, command));
     return std::vector{linked};

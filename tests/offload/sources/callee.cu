@@ -1,0 +1,3 @@
+#include "gpu.h"
+
+__device__ int twice(int value) { return 2 * value; }
