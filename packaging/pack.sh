@@ -60,7 +60,7 @@ pack_deb() {
   mv hetc root/usr
   touch debian/control # dpkg-shlibdeps wants a source package around it.
   # It cannot trace LLVM's libraries through the links in LLVM's own folder, so CONTROL names those.
-  libraries=$(dpkg-shlibdeps -O --warnings=0 --ignore-missing-info -xlibclang-cpp22 -xlibmlir-22 \
+  libraries=$(dpkg-shlibdeps -O --warnings=0 --ignore-missing-info -xlibclang-cpp22 \
     root/usr/bin/hetc root/usr/lib/hetc/*.so)
   sed -e "s/@LIBRARIES@/${libraries#*=}/" \
     -e "s/@SIZE@/$(find root/usr -type f -printf '%s\n' | awk '{n += $1} END {print int(n / 1024)}')/" \

@@ -40,7 +40,7 @@ test_neither_records_the_builder() {
 
 test_the_deb_names_what_it_needs() {
   local package
-  for package in libllvm22 libclang-cpp22 libmlir-22 libc6 clang-22 flang-22 lld-22; do
+  for package in libllvm22 libclang-cpp22 libc6 clang-22 flang-22 lld-22; do
     prints "(^|, )$package( |,|$)" dpkg-deb --field "$deb" Depends
   done
   prints "^hetc version $(dpkg-deb --field "$deb" Version) " hetc --version
