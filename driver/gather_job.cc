@@ -1,4 +1,3 @@
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,7 +18,7 @@
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
+#include "plugins/actions.h"
 #include "plugins/device_passes.h"
 #include "plugins/status.h"
 
@@ -72,9 +71,7 @@ absl::Status FindTakenMembers(std::vector<Package>& packages, const CommandLine&
   link.push_back(trial + ".o");
   HETC_RETURN_IF_ERROR(WriteStandIn(packages, command, link.back()));
   HETC_ASSIGN_OR_RETURN(words, FitCommand(std::move(link), prefix + ".rsp"));
-  const std::vector<llvm::StringRef> argv(words.begin(), words.end());
-  const std::array<std::optional<llvm::StringRef>, 3> streams = {std::nullopt, log, log};
-  if (llvm::sys::ExecuteAndWait(argv.front(), argv, std::nullopt, streams) != 0) {
+  if (!plugins::RunProgram(words, log)) {
     const std::string messages = ReadFile(log).value_or("");
     return Failure(messages.empty() ? "the linker '" + words.front() + "' failed" : messages);
   }

@@ -1,6 +1,5 @@
 #include "driver/job_builder.h"
 
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,7 +9,6 @@
 #include "driver/object_writer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
@@ -58,15 +56,8 @@ absl::StatusOr<File> JobBuilder::Write(llvm::StringRef type, llvm::StringRef suf
 absl::StatusOr<File> JobBuilder::RunTool(llvm::StringRef phase, llvm::ArrayRef<File> inputs,
                                          File output, Words command) {
   if (command_.verbose) PrintCommand({.words = command}, llvm::errs());
-  const std::vector<llvm::StringRef> argv(command.begin(), command.end());
-  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(argv.front());
-  if (!program)
-    return Failure("cannot run '" + argv.front() + "': " + program.getError().message());
-  std::string reason;
-  if (llvm::sys::ExecuteAndWait(*program, argv, std::nullopt, {}, 0, 0, &reason) == 0)
-    return output;
-  return Failure("'" + llvm::sys::path::filename(argv.front()) + "' failed in the device link" +
-                 (reason.empty() ? "" : ": " + reason));
+  if (plugins::RunProgram(command)) return output;
+  return Failure("'" + llvm::sys::path::filename(command.front()) + "' failed in the device link");
 }
 
 absl::StatusOr<File> JobBuilder::RunJob(llvm::StringRef phase, llvm::ArrayRef<File> inputs,

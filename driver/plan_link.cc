@@ -223,7 +223,11 @@ class LinkPlanner {
 
   // A runtime inside a shared library would give it a present table of its own.
   bool WantsRuntimes() const {
-    return !command_.Has("-nostdlib") && !command_.Has("-nodefaultlibs") &&
+    // libtool links C++ with -nostdlib, and names the standard libraries itself.
+    const bool names_libc = llvm::any_of(command_.arguments, [](const Argument& argument) {
+      return argument.name == "-l" && argument.value == "c";
+    });
+    return (names_libc || (!command_.Has("-nostdlib") && !command_.Has("-nodefaultlibs"))) &&
            !(command_.device_link && command_.Has("-shared"));
   }
 

@@ -103,6 +103,10 @@ std::string LlvmTool(llvm::StringRef name);
 // For jobs.
 absl::StatusOr<std::string> ReadFile(const std::string& path);
 absl::Status WriteFile(const std::string& path, llvm::StringRef bytes);
+// Runs a program to its end, with its output in the file `log` if that is not empty, and says
+// whether it succeeded. It ends if the job does; and if it crashes, the job ends as one that
+// crashed.
+bool RunProgram(llvm::ArrayRef<std::string> words, const std::string& log = "");
 
 }  // namespace hetc::plugins
 

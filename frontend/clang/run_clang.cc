@@ -201,9 +201,10 @@ int PrintProcessors(const std::string& name) {
   return EXIT_SUCCESS;
 }
 
-[[noreturn]] void OnBackendError(void* diagnostics, const char* message, bool) {
+[[noreturn]] void OnBackendError(void* diagnostics, const char* message, bool is_crash) {
   Reporter(*static_cast<clang::DiagnosticsEngine*>(diagnostics))
       .Error({}, llvm::Twine("error in backend: ") + message);
+  if (is_crash) std::abort();  // For the driver's report.
   llvm::sys::RunInterruptHandlers();
   std::_Exit(EXIT_FAILURE);
 }

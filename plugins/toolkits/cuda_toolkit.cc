@@ -86,10 +86,8 @@ llvm::Expected<std::string> CudaToolkit::Assemble(llvm::StringRef ptx, const Dev
     }
     llvm::errs() << '\n';
   }
-  std::string reason;
-  if (llvm::sys::ExecuteAndWait(ptxas, command, std::nullopt, {}, 0, 0, &reason) != 0) {
-    return llvm::createStringError("'" + ptxas + "' failed for " + link.arch +
-                                   (reason.empty() ? "" : ": " + reason));
+  if (!RunProgram(Words(command.begin(), command.end()))) {
+    return llvm::createStringError("'" + ptxas + "' failed for " + link.arch);
   }
   const auto contents = llvm::MemoryBuffer::getFile(cubin);
   if (!contents) return llvm::createFileError(cubin, contents.getError());

@@ -33,6 +33,11 @@ test_cmake() {
   prints 'value 42' build/mixed
 }
 
+test_a_library_as_libtool_links_it() {
+  is_quiet hetc -fopenacc -fPIC -c fill.c twice.c
+  is_quiet hetc++ -shared -nostdlib fill.o twice.o -lstdc++ -lm -lc -Wl,-z,defs -o libfill.so
+}
+
 # libtool and autoconf split this line at spaces.
 test_a_verbose_link_shows_its_libraries_plainly() {
   is_quiet hetc -c hello.c
