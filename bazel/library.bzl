@@ -15,7 +15,7 @@ def _compiler(ctx):
         # hetc finds its runtime beside itself, so these are inputs in their own places, not runfiles.
         files = depset(
             [executable, ctx.file._cuda_version] + ctx.files.plugins,
-            transitive = [target.default_runfiles.files],
+            transitive = [tool[DefaultInfo].default_runfiles.files for tool in ctx.attr.compiler + ctx.attr.plugins],
         ),
         flags = ["--load-plugin=" + file.path for file in ctx.files.plugins] +
                 (["--cuda-path=" + CUDA_PATH] if CUDA_PATH else []),

@@ -266,7 +266,25 @@ class LinkPlanner {
     for (const auto& [runtime, is_held] : shared) {
       add(runtime->InputsForLink(Output(), resources), is_held);
     }
+    llvm::MapVector<const plugins::Target*, bool> targets;
+    for (const std::string& arch : planning_.archs) {
+      HETC_ASSIGN_OR_RETURN(target, planning_.registry.FindTarget(arch));
+      targets[target] |= HoldsBackEnd(packages, arch);
+    }
+    for (const auto& [target, is_held] : targets) {
+      add(target->InputsForLink(Output(), resources), is_held);
+    }
     return absl::OkStatus();
+  }
+
+  // Whether the object of a --device-link has the runtimes, and serves a package of that arch.
+  static bool HoldsBackEnd(llvm::ArrayRef<Package> packages, const std::string& arch) {
+    return llvm::any_of(packages, [&](const Package& record) {
+      return !record.runtimes.empty() && llvm::any_of(packages, [&](const Package& package) {
+        return llvm::is_contained(package.archs, arch) &&
+               llvm::is_contained(record.linked, package.DeviceLinkSymbol());
+      });
+    });
   }
 
   std::string GatherPrefix() const { return planning_.scratch.folder() + "/gathered"; }

@@ -31,6 +31,7 @@ struct InputType {
   Words suffixes;    // Such as ".cu".
   // That of their host code. The other kinds that claim it work on that code too.
   Language language = Language::kOther;
+  Words flags;  // Options of Clang's driver for the host's pass, after the user's.
 };
 
 // What a kind may ask when it chooses archs. It knows only those that the kind can use.

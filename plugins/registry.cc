@@ -39,6 +39,7 @@ absl::Status Registry::Load(llvm::ArrayRef<Entry> entries, Origin origin) {
   for (Entry entry : entries) entry(*this);
   HETC_RETURN_IF_ERROR(CheckNames());
   HETC_RETURN_IF_ERROR(CheckOptions());
+  HETC_RETURN_IF_ERROR(CheckInputTypes());
   return CheckArchs();
 }
 

@@ -85,6 +85,7 @@ class Registry final : public Registrar {
   absl::Status BothClaim(const Plugin& first, const Plugin& second, const llvm::Twine& what) const;
   absl::Status CheckNames() const;
   absl::Status CheckOptions() const;
+  absl::Status CheckInputTypes() const;
   absl::Status CheckArchs() const;
 
   // What follows the complaint about an unknown arch.

@@ -68,6 +68,23 @@ absl::Status Registry::CheckNoneClaims(llvm::ArrayRef<Option> options) const {
   return absl::OkStatus();
 }
 
+absl::Status Registry::CheckInputTypes() const {
+  llvm::StringMap<const Plugin*> owners;
+  for (const auto& kind : kinds_) {
+    for (const InputType& type : kind->InputTypes()) {
+      Words claims;
+      for (const std::string& suffix : type.suffixes)
+        claims.push_back("the suffix '" + suffix + "'");
+      claims.push_back("the language '" + type.name + "'");
+      for (const std::string& claim : claims) {
+        const Plugin* owner = owners.try_emplace(claim, kind.get()).first->second;
+        if (owner != kind.get()) return BothClaim(*owner, *kind, claim);
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Registry::CheckArchs() const {
   for (const auto& target : targets_) {
     for (const std::string& arch : target->Archs()) HETC_RETURN_IF_ERROR(FindTarget(arch).status());

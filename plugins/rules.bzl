@@ -1,5 +1,7 @@
 """The rules behind the macros of defs.bzl."""
 
+load("@rules_cc//cc:defs.bzl", "CcInfo", "cc_common")
+
 _PluginsInfo = provider(
     doc = "Some plugins, in order.",
     fields = {

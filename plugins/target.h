@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
+#include "plugins/link_inputs.h"
 #include "plugins/plugin.h"
 
 namespace llvm {
@@ -80,6 +81,11 @@ class Target : public Plugin {
   // it holds "error: ", as "a.c:3:1: error: ..." does, and otherwise after "hetc: error: ".
   virtual absl::StatusOr<std::unique_ptr<llvm::Module>> LinkDeviceCode(
       const DeviceLink& link) const;
+
+  // Asked if a link has one of its archs: the runtime's back end for it (runtime/back_end.h).
+  virtual LinkInputs InputsForLink(LinkOutput output, llvm::StringRef resources) const {
+    return {};
+  }
 };
 
 }  // namespace hetc::plugins

@@ -1,20 +1,23 @@
 """Builds whole programs with hetc, and runs each as a test on every device that needs no GPU."""
 
 load("@hetc_cuda//:toolkit.bzl", "CUDA_PATH")
+load("//plugins:built_in.bzl", "if_built_in", "needs_plugins")
 
 ProgramInfo = provider(
     doc = "A built program, and how check_program.sh is to run it.",
     fields = {"executable": "The program.", "cases": "Its .cases file, or None."},
 )
 
-# Without a CUDA toolkit, Bazel reports the targets that carry this as SKIPPED.
-NEEDS_CUDA = [] if CUDA_PATH else [Label("//tests:cuda_toolkit")]
+# Without a CUDA toolkit or the target, Bazel reports the targets that carry this as SKIPPED.
+NEEDS_CUDA = ([] if CUDA_PATH else [Label("//tests:cuda_toolkit")]) + needs_plugins("nvptx")
 
 # One build serves the tests and the GPU kit.
-OFFLOAD_FLAGS = [
-    "--offload-arch=cpu,emu,sm_90",
-    "--cuda-path=" + CUDA_PATH,
-] if CUDA_PATH else ["--offload-arch=cpu,emu"]
+OFFLOAD_FLAGS = ["--offload-arch=cpu"] + if_built_in("emu", ["--offload-arch=emu"]) + if_built_in(
+    "nvptx",
+    ["--offload-arch=sm_90", "--cuda-path=" + CUDA_PATH] if CUDA_PATH else [],
+)
+
+_KIND_FLAGS = ["-fopenacc", "-fpolyhedral"]
 
 def _quote(words):
     return " ".join(["'%s'" % word.replace("'", "'\\''") for word in words])
@@ -98,6 +101,7 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", **kwa
         name = name,
         copts = [kind] + OFFLOAD_FLAGS + copts,
         cases = cases,
+        target_compatible_with = needs_plugins(*[flag[2:] for flag in _KIND_FLAGS if flag in [kind] + copts + kwargs.get("archived_copts", [])]),
         **kwargs
     )
     data = [":" + name] + ([cases] if cases else [])
@@ -109,4 +113,5 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", **kwa
             args = ["$(rootpath %s)" % file for file in data],
             data = data,
             env = {"ACC_DEVICE_TYPE": device, "ACC_NUM_CORES": "3"},
+            target_compatible_with = needs_plugins("emu") if device == "emu" else [],
         )
