@@ -6,6 +6,7 @@ import os
 import pathlib
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -94,6 +95,7 @@ def report(options: argparse.Namespace, sections: Sections) -> Iterator[str]:
 
 
 def main() -> int:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     options = parse_options()
     stopwatch = Stopwatch(Executables(options.cache), options.rounds, options.tuning)
     compilers = Compilers(pathlib.Path(options.hetc), options.gcc)
