@@ -1,18 +1,22 @@
 """The actions that compile a target's sources with hetc."""
 
+load("@hetc_cuda//:toolkit.bzl", "CUDA_PATH")
+load("@hetc_rocm//:rocm.bzl", "ROCM_PATH")
 load(":settings.bzl", "ArchsInfo")
 
 _FORTRAN = ["f", "f03", "f08", "f77", "f90", "f95", "for", "fpp", "ftn"]
 _HEADERS = ["cuh", "def", "fh", "fi", "h", "h++", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"]
 
+_ARCH_OPTIONS = ["--default-offload-arch", "--gpu-architecture", "--offload-arch", "-arch", "-gpu"]
+
 _MODE_FLAGS = {"dbg": ["-g"], "fastbuild": [], "opt": ["-O2", "-DNDEBUG"]}
 
-_ENVIRONMENT = {
-    # A flag that falls back on this machine's GPUs finds none.
-    "CUDA_VISIBLE_DEVICES": "",
+ENVIRONMENT = {name: value for name, value in {
+    "CUDA_PATH": CUDA_PATH,
     # This keeps the sandbox's path out of debug information and messages.
     "PWD": "/proc/self/cwd",
-}
+    "ROCM_PATH": ROCM_PATH,
+}.items() if value}
 
 def is_header(file):
     return file.extension.lower() in _HEADERS
@@ -36,31 +40,26 @@ def expand(ctx, options):
         words += ctx.tokenize(ctx.expand_make_variables("copts", located, {}))
     return words
 
-def _arch_flags(ctx, copts):
-    """--offload-arch for the target, unless its options have one."""
-    flags = []
-    archs = ctx.attr.offload_archs
-    if not archs and not any([word.startswith("--offload-arch=") for word in copts]):
-        archs = ctx.attr._offload_archs[ArchsInfo].archs
-        if not archs:
-            fail("--@hetc//bazel:offload_archs names no arch")
-    if archs:
-        flags.append("--offload-arch=" + ",".join(archs))
-    for word in flags + copts:
+def _arch_flag(ctx, copts):
+    archs = ctx.attr.offload_archs or ctx.attr._offload_archs[ArchsInfo].archs
+    if not archs:
+        fail("--@hetc//bazel:offload_archs names no arch")
+    flag = "--default-offload-arch=" + ",".join(archs)
+    for word in [flag] + copts:
         name, _, values = word.partition("=")
-        if name in ["--offload-arch", "-arch", "-gpu"] and any([v.endswith("native") for v in values.split(",")]):
+        if name in _ARCH_OPTIONS and any([value.endswith("native") for value in values.split(",")]):
             fail("'%s' depends on the GPUs of the machine that builds: name the archs" % word)
-    return flags
+    return flag
 
 def _arguments(ctx, compiler, context, global_flags, language_flags):
-    copts = expand(ctx, ctx.attr.copts + language_flags)
+    copts = global_flags + expand(ctx, ctx.attr.copts + language_flags)
     arguments = ctx.actions.args()
-    arguments.add_all(compiler.flags + _arch_flags(ctx, copts))
+    arguments.add_all(compiler.flags + [_arch_flag(ctx, copts)])
     arguments.add_all(["-fPIC"] + _MODE_FLAGS[ctx.var["COMPILATION_MODE"]])
     arguments.add_all(context.defines, format_each = "-D%s")
     arguments.add_all(context.local_defines, format_each = "-D%s")
     arguments.add_all(context.includes, before_each = "-I")
-    return arguments, global_flags + copts
+    return arguments, copts
 
 def _declare_object(ctx, source):
     # Sources from other packages and repositories may share a name.
@@ -98,7 +97,7 @@ def compile_source(ctx, compiler, context, source):
         arguments = [arguments],
         inputs = _inputs(ctx, compiler, context, [source]),
         outputs = [output],
-        env = _ENVIRONMENT,
+        env = ENVIRONMENT,
         use_default_shell_env = True,
         mnemonic = "HetcCompile",
         progress_message = "Compiling " + source.short_path,
@@ -133,7 +132,7 @@ def compile_fortran(ctx, compiler, context, sources, modules):
         arguments = [script, arguments],
         inputs = _inputs(ctx, compiler, context, sources),
         outputs = objects + [modules],
-        env = _ENVIRONMENT,
+        env = ENVIRONMENT,
         use_default_shell_env = True,
         mnemonic = "HetcFortran",
         progress_message = "Compiling the Fortran of %{label}",

@@ -1,10 +1,9 @@
 """hetc_library: objects from hetc, and a CcInfo that has hetc take part in the final link."""
 
-load("@hetc_cuda//:toolkit.bzl", "CUDA_PATH")
 load("@rules_cc//cc:defs.bzl", "CcInfo", "cc_common")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
 load("//tools:cc.bzl", "NEEDS_CLANG")
-load(":compile.bzl", "compile_fortran", "compile_source", "expand", "is_fortran", "is_header")
+load(":compile.bzl", "ENVIRONMENT", "compile_fortran", "compile_source", "expand", "is_fortran", "is_header")
 load(":settings.bzl", "optimized")
 
 def _compiler(ctx):
@@ -17,8 +16,7 @@ def _compiler(ctx):
             [executable, ctx.file._cuda_version] + ctx.files.plugins,
             transitive = [tool[DefaultInfo].default_runfiles.files for tool in ctx.attr.compiler + ctx.attr.plugins],
         ),
-        flags = ["--load-plugin=" + file.path for file in ctx.files.plugins] +
-                (["--cuda-path=" + CUDA_PATH] if CUDA_PATH else []),
+        flags = ["--load-plugin=" + file.path for file in ctx.files.plugins],
     )
 
 def _folders(ctx):
@@ -50,10 +48,11 @@ def _quote(word):
 def _linker(ctx, compiler):
     """Makes hetc the linker of whatever depends on the target. Only that link sees all device code."""
     script = ctx.actions.declare_file("_objs/%s/ld" % ctx.label.name)
-    words = [compiler.executable.path, "-Qunused-arguments"] + compiler.flags + expand(ctx, ctx.attr.device_linkopts)
+    words = ["%s=%s" % variable for variable in ENVIRONMENT.items()]
+    words += [compiler.executable.path] + compiler.flags + expand(ctx, ctx.attr.device_linkopts)
     ctx.actions.write(
         script,
-        '#!/bin/sh\nexec %s --as-linker "$@"\n' % " ".join([_quote(word) for word in words]),
+        '#!/bin/sh\nexec env %s --as-linker "$@"\n' % " ".join([_quote(word) for word in words]),
         is_executable = True,
     )
     return cc_common.create_linking_context(linker_inputs = depset([cc_common.create_linker_input(

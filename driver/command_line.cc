@@ -34,6 +34,7 @@ struct DriverOption {
 };
 
 constexpr llvm::StringLiteral kArchOption = "--offload-arch=";
+constexpr llvm::StringLiteral kDefaultArchOption = "--default-offload-arch=";
 constexpr llvm::StringLiteral kJobsOption = "--offload-jobs=";
 constexpr llvm::StringLiteral kSettingOption = "--job-";
 
@@ -46,6 +47,8 @@ constexpr DriverOption Flag(llvm::StringRef spelling, bool CommandLine::* flag,
 constexpr std::array kDriverOptions = {
     DriverOption{{kArchOption, Option::Form::kJoined, "<archs>",
                   "Build for a list of archs; 'native' is this machine's GPUs"}},
+    DriverOption{{kDefaultArchOption, Option::Form::kJoined, "<archs>",
+                  "The archs to take where none is named, and not this machine's"}},
     Flag("-Minfo", &CommandLine::remarks, "Say what became of each loop nest"),
     DriverOption{{"-Minfo=", Option::Form::kJoined, "<groups>", "The same as -Minfo"},
                  &CommandLine::remarks},
@@ -166,8 +169,9 @@ class Parser {
       if (value != "jobserver" && !llvm::to_integer(value, command_.most_jobs, 10)) {
         return Failure("invalid value '" + value + "' in '" + kJobsOption + value + "'");
       }
-    } else if (row.option.spelling == kArchOption) {
-      for (llvm::StringRef arch : llvm::split(value, ',')) command_.archs.push_back(arch.str());
+    } else if (row.option.spelling == kArchOption || row.option.spelling == kDefaultArchOption) {
+      Words& archs = row.option.spelling == kArchOption ? command_.archs : command_.default_archs;
+      for (llvm::StringRef arch : llvm::split(value, ',')) archs.push_back(arch.str());
     } else if (row.option.spelling == kSettingOption) {
       const auto [key, setting] = llvm::StringRef(value).split('=');
       command_.job_settings[key.str()].push_back(setting.str());

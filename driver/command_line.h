@@ -53,6 +53,7 @@ struct CommandLine {
   Words plugin_words;                    // The plugins' options, for jobs to repeat.
   std::vector<Argument> plugin_options;  // The same, with their spellings as names.
   Words archs;                           // As they were typed, less those of --no-offload-arch.
+  Words default_archs;                   // If there are any, this machine's GPUs are no default.
   Words trailing;                        // After `--`, with --run or --job.
   std::string job;
   std::map<std::string, Words> job_settings;  // The values of each --job-KEY=VALUE.

@@ -17,10 +17,12 @@ using plugins::Failure;
 
 class KindSurvey final : public plugins::ArchSurvey {
  public:
-  KindSurvey(const plugins::Registry& registry, const plugins::OffloadKind& kind)
-      : registry_(registry), kind_(kind) {}
+  KindSurvey(const plugins::Registry& registry, const plugins::OffloadKind& kind, bool probes)
+      : registry_(registry), kind_(kind), probes_(probes) {}
 
-  Words NativeArchs() const override { return registry_.ArchsFor(kind_, registry_.NativeArchs()); }
+  Words NativeArchs() const override {
+    return probes_ ? registry_.ArchsFor(kind_, registry_.NativeArchs()) : Words();
+  }
   Words PortableArchs() const override {
     return registry_.ArchsFor(kind_, registry_.PortableArchs());
   }
@@ -32,6 +34,7 @@ class KindSurvey final : public plugins::ArchSurvey {
  private:
   const plugins::Registry& registry_;
   const plugins::OffloadKind& kind_;
+  const bool probes_;
 };
 
 absl::Status Unusable(const Planning& planning, const std::string& arch) {
@@ -52,10 +55,14 @@ absl::Status Unusable(const Planning& planning, const std::string& arch) {
 absl::StatusOr<Words> ChooseArchs(Planning& planning, const plugins::OffloadKind& kind,
                                   const Words& chosen) {
   const plugins::Registry& registry = planning.registry;
-  const KindSurvey survey(registry, kind);
-  Words offered = chosen.empty() ? registry.ArchsFor(kind, planning.requested_archs) : chosen;
-  HETC_ASSIGN_OR_RETURN(resolved,
-                        registry.ResolveArchs(kind.ChooseArchs(std::move(offered), survey)));
+  const CommandLine& command = planning.command;
+  HETC_ASSIGN_OR_RETURN(defaults, registry.ResolveArchs(command.default_archs));
+  const bool probes = command.default_archs.empty();
+  const Words& named = command.archs.empty() ? defaults : planning.requested_archs;
+  Words wanted = kind.ChooseArchs(chosen.empty() ? registry.ArchsFor(kind, named) : chosen,
+                                  KindSurvey(registry, kind, probes));
+  if (!probes) llvm::erase(wanted, "native");
+  HETC_ASSIGN_OR_RETURN(resolved, registry.ResolveArchs(wanted));
   Words archs = registry.ArchsFor(kind, resolved);
   HETC_RETURN_IF_ERROR(CheckOneTarget(planning, kind, archs));
   planning.used_archs.insert_range(archs);

@@ -54,6 +54,14 @@ class PlanTest : public ::testing::Test {
   const Scratch scratch_;
 };
 
+TEST_F(PlanTest, DefaultArchsCountOnlyWhereNoneIsNamed) {
+  const std::string option = "--default-offload-arch=chip1";
+  EXPECT_THAT(Phases({"-ftoy", option, "-c", "a.c"}), HasSubstr("(toy, chip1)"));
+  EXPECT_THAT(Phases({"-ftoy", option, "--offload-arch=chip2", "-c", "a.c"}),
+              AllOf(HasSubstr("(toy, chip2)"), Not(HasSubstr("chip1"))));
+  EXPECT_EQ(Error({"-Werror", option, "-c", "a.c"}), "");
+}
+
 TEST_F(PlanTest, HasAnActionForEachArch) {
   EXPECT_EQ(Phases({"-ftoy", "--offload-arch=local,chip1", "--offload-arch=chip2", "a.c", "o.o"}),
             R"(0: input, "a.c", c

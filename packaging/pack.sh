@@ -74,7 +74,9 @@ lay_out "$@"
 cd "$prefix"
 chmod 755 bin/hetc
 strip bin/hetc
-read -r _ _ version _ _ _ llvm_version < <(bin/hetc --version | tr -d '()')
+about=$(bin/hetc --version)
+[[ $about =~ ^hetc\ version\ ([0-9.]+)[^0-9]+([0-9.]+) ]]
+version=${BASH_REMATCH[1]} llvm_version=${BASH_REMATCH[2]}
 fill_in lib/cmake/hetc/* lib/pkgconfig/* share/man/man1/hetc.1
 write_manual
 if [[ $output == *.deb ]]; then pack_deb; else pack_archive; fi
