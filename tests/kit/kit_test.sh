@@ -8,7 +8,7 @@ tar -xf "$1" -C "$TEST_TMPDIR/a folder"
 kit="$TEST_TMPDIR/a folder/gpu_kit"
 
 "$kit/run.sh" --device multicore --small '^[^.]*$|errors|examples' | tee "$TEST_TMPDIR/table"
-grep -qE '^nbody_fortran +passed .* GFLOP/s$' "$TEST_TMPDIR/table"
+grep -qE '^nbody_fortran +passed .* GFLOP/s .* GB/s$' "$TEST_TMPDIR/table"
 grep -qE '^[0-9]+ passed, 0 failed$' "$TEST_TMPDIR/table"
 
 printf '#!/bin/sh\necho wrong answer; exit 1\n' >"$kit/tests/planted.wrong"
