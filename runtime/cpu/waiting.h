@@ -24,6 +24,7 @@ inline Ticks Now() { return __builtin_ia32_rdtsc(); }
 template <typename Ready>
 bool SpinUntil(Ticks patience, Ready ready) {
   if (ready()) return true;
+  if (patience == 0) return false;
   for (const Ticks start = Now(); Now() - start < patience;) {
     _mm_pause();
     if (ready()) return true;
