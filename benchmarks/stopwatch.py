@@ -18,9 +18,9 @@ SLOW = 1.25
 LONGEST_RUN = 120.0
 
 ENVIRONMENT = {
+    **os.environ,
     # OpenBLAS takes processors that are newer than itself for the oldest that it knows.
     **({"OPENBLAS_CORETYPE": "SkylakeX"} if "avx512vl" in cpu_field("flags") else {}),
-    **os.environ,
     "ACC_DEVICE_TYPE": "multicore",
     "ACC_NUM_CORES": str(CORES),
     "OMP_NUM_THREADS": str(CORES),
