@@ -13,6 +13,8 @@
 namespace hetc::driver {
 
 inline constexpr llvm::StringLiteral kImageSection = ".llvm.offloading";
+// The kind of a plain bitcode file, which does not name one.
+inline constexpr llvm::StringLiteral kAnyKind = "none";
 
 struct DeviceImage {
   std::string kind;

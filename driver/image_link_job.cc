@@ -20,6 +20,7 @@
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/Path.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
@@ -139,7 +140,9 @@ class ImageLink {
 
  private:
   absl::Status KeepImagesOfArch(Images& images) const {
-    llvm::erase_if(images, [&](const DeviceImage& image) { return image.kind != linked_.kind; });
+    llvm::erase_if(images, [&](const DeviceImage& image) {
+      return image.kind != linked_.kind && image.kind != kAnyKind;
+    });
     auto serves = [&](const DeviceImage& image) {
       return toolchain_.Serves(image.arch, code_.arch);
     };
@@ -170,7 +173,10 @@ class ImageLink {
       return absl::OkStatus();
     }
     referenced_.insert_range(candidate.symbols.undefined);
-    const std::string suffix = "-" + std::to_string(code_.files.size()) + toolchain_.ObjectSuffix();
+    // The linker's messages name it.
+    const std::string suffix = "-" + std::to_string(code_.files.size()) + "-" +
+                               llvm::sys::path::filename(image.file).str() +
+                               toolchain_.ObjectSuffix();
     HETC_ASSIGN_OR_RETURN(file, builder_.Write(plugins::kObjectType, suffix, image.bytes));
     code_.files.push_back(file);
     return absl::OkStatus();

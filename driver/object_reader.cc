@@ -113,6 +113,23 @@ void AddBundledImages(const Sections& sections, llvm::MemoryBufferRef object,
   }
 }
 
+// As --offload-device-only writes it.
+void AddPlainBitcode(llvm::MemoryBufferRef file, std::vector<DeviceImage>& images) {
+  if (llvm::identify_magic(file.getBuffer()) != llvm::file_magic::bitcode) return;
+  const std::string triple =
+      llvm::expectedToOptional(llvm::getBitcodeTargetTriple(file)).value_or("");
+  if (!llvm::Triple(triple).isGPU()) return;
+  llvm::LLVMContext context;
+  const auto module = llvm::expectedToOptional(llvm::getLazyBitcodeModule(file, context));
+  if (!module) return;
+  for (const llvm::Function& function : **module) {
+    const llvm::StringRef arch = function.getFnAttribute("target-cpu").getValueAsString();
+    if (arch.empty()) continue;
+    images.push_back({kAnyKind.str(), triple, arch.str(), file.getBuffer().str()});
+    return;
+  }
+}
+
 Package MakeUpPackage(llvm::MemoryBufferRef object) {
   return {.optimization_level = kDefaultOptimization,
           .unit = llvm::utohexstr(llvm::xxh3_64bits(object.getBuffer())),
@@ -149,11 +166,22 @@ absl::StatusOr<std::vector<Package>> ReadPackages(llvm::MemoryBufferRef object) 
   HETC_ASSIGN_OR_RETURN(packages, ParsePackages(sections[kPackageSection.str()], name));
   HETC_ASSIGN_OR_RETURN(images, ParseImages(sections[kImageSection.str()], name));
   AddBundledImages(sections, object, images);
+  AddPlainBitcode(object, images);
   if (images.empty()) return std::move(packages);
   auto owner = llvm::find_if(packages, [](const Package& one) { return !one.unit.empty(); });
   if (owner == packages.end()) owner = packages.insert(owner, MakeUpPackage(object));
   owner->images = std::move(images);
   return std::move(packages);
+}
+
+std::vector<std::string> ReadSectionNames(llvm::MemoryBufferRef object) {
+  std::vector<std::string> names;
+  const auto file = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(object));
+  if (!file || !(*file)->isRelocatableObject()) return names;
+  for (const llvm::object::SectionRef& section : (*file)->sections()) {
+    names.push_back(llvm::expectedToOptional(section.getName()).value_or("").str());
+  }
+  return names;
 }
 
 Symbols ReadSymbols(llvm::MemoryBufferRef object) {

@@ -24,6 +24,9 @@ absl::Status ForEachObject(
 // A file of nothing but device images counts as an object. Any other file has no packages.
 absl::StatusOr<std::vector<Package>> ReadPackages(llvm::MemoryBufferRef object);
 
+// The names of an ELF object's sections.
+std::vector<std::string> ReadSectionNames(llvm::MemoryBufferRef object);
+
 struct Symbols {
   std::vector<std::string> global;  // Those that it defines.
   std::vector<std::string> local;

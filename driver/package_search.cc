@@ -89,14 +89,19 @@ std::vector<LinkedFile> ListFiles(llvm::ArrayRef<std::string> command) {
   return files;
 }
 
+// A file that cannot be read is left for the linker to judge.
+absl::Status VisitObjects(const std::string& path,
+                          llvm::function_ref<absl::Status(llvm::MemoryBufferRef, bool)> visit) {
+  if (!llvm::sys::fs::is_regular_file(path)) return absl::OkStatus();
+  const auto buffer =
+      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  return buffer ? ForEachObject(**buffer, visit) : absl::OkStatus();
+}
+
 class Search {
  public:
   absl::Status AddFile(const LinkedFile& file) {
-    if (!llvm::sys::fs::is_regular_file(file.path)) return absl::OkStatus();
-    const auto buffer =
-        llvm::MemoryBuffer::getFile(file.path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-    if (!buffer) return absl::OkStatus();
-    return ForEachObject(**buffer, [&](llvm::MemoryBufferRef object, bool is_member) {
+    return VisitObjects(file.path, [&](llvm::MemoryBufferRef object, bool is_member) {
       return AddObject(object, is_member || file.is_optional);
     });
   }
@@ -130,6 +135,21 @@ absl::StatusOr<std::vector<Package>> FindPackages(llvm::ArrayRef<std::string> li
     if (!llvm::is_contained(ignored, file.path)) HETC_RETURN_IF_ERROR(search.AddFile(file));
   }
   return search.TakePackages();
+}
+
+absl::StatusOr<std::set<std::string>> FindSections(llvm::ArrayRef<std::string> linker_command,
+                                                   llvm::ArrayRef<std::string> names) {
+  HETC_ASSIGN_OR_RETURN(command, ExpandResponseFiles(linker_command));
+  std::set<std::string> found;
+  for (const LinkedFile& file : ListFiles(command)) {
+    HETC_RETURN_IF_ERROR(VisitObjects(file.path, [&](llvm::MemoryBufferRef object, bool) {
+      for (const std::string& name : ReadSectionNames(object)) {
+        if (llvm::is_contained(names, name)) found.insert(name);
+      }
+      return absl::OkStatus();
+    }));
+  }
+  return found;
 }
 
 std::optional<std::string> FindLibraryFile(llvm::ArrayRef<std::string> linker_command,

@@ -4,6 +4,7 @@
 #define HETC_DRIVER_PACKAGE_SEARCH_H_
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ namespace hetc::driver {
 // object is left for the linker to judge.
 absl::StatusOr<std::vector<Package>> FindPackages(llvm::ArrayRef<std::string> linker_command,
                                                   llvm::ArrayRef<std::string> ignored = {});
+
+// Those of `names` that one of the command's objects or archive members has a section of.
+absl::StatusOr<std::set<std::string>> FindSections(llvm::ArrayRef<std::string> linker_command,
+                                                   llvm::ArrayRef<std::string> names);
 
 // The first file called `name` in the command's -L folders.
 std::optional<std::string> FindLibraryFile(llvm::ArrayRef<std::string> linker_command,

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "driver/diagnostics.h"
 #include "driver/planning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -48,6 +49,19 @@ absl::Status Unusable(const Planning& planning, const std::string& arch) {
   }
   return Failure("the arch '" + arch + "' cannot run " + llvm::join(planning.kinds, " or ") +
                  " code" + (able.empty() ? "" : "; it is for " + llvm::join(able, ", ")));
+}
+
+// The user may think that they run on the GPU that the rest of the program uses.
+void WarnOfArchsWithoutKernels(const Planning& planning) {
+  for (const std::string& name : planning.kinds) {
+    const plugins::OffloadKind& kind = *planning.registry.FindKind(name);
+    if (kind.Passes() != nullptr || !kind.IsEnabled()) continue;
+    for (const std::string& arch : planning.requested_archs) {
+      if (planning.registry.ArchsFor(kind, arch).empty()) {
+        Warn("the arch '" + arch + "' cannot run " + name + " code, which is built for the others");
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -95,6 +109,7 @@ absl::Status CheckUnusedArchs(Planning& planning) {
     const Words archs = planning.registry.ResolveArchs(name).value_or(Words());
     if (!archs.empty() && llvm::none_of(archs, is_used)) return Unusable(planning, archs.front());
   }
+  if (!planning.command.Has("-w")) WarnOfArchsWithoutKernels(planning);
   return absl::OkStatus();
 }
 

@@ -36,6 +36,8 @@ class SourcePlanner {
     HETC_RETURN_IF_ERROR(ChooseKinds());
     input_ = {.path = source_.value, .type = source_.claimed ? source_.claimed->type.name : ""};
     if (after) after_ = {*after};
+    if (source_.value == "-" && (devices_ ? devices_->has_device_passes() : !input_.type.empty()))
+      SaveStdin();
     if (source_.claimed) HETC_RETURN_IF_ERROR(Translate(*source_.claimed->kind));
     if (devices_ && !devices_->has_host_pass()) return PlanDevicesOnly();
 
@@ -100,13 +102,17 @@ class SourcePlanner {
         {.phase = "input", .type = type, .file = source_.value, .after = after_});
   }
 
+  // Several passes read it.
+  void SaveStdin() {
+    if (input_.type.empty()) input_.type = source_.words.size() > 1 ? source_.words[1] : "c";
+    AddInput(input_.type);
+    input_ = actions_.AddJob("save", input_, {actions_.TemporaryPath("-"), input_.type},
+                             planning_.Job(kSaveInputJob, {}), {});
+  }
+
   absl::Status Translate(const OffloadKind& kind) {
     AddInput(input_.type);
     actions_.Enter(kind.Name(), "", actions_.stem());
-    if (input_.path == "-" && (!devices_ || devices_->has_device_passes())) {
-      input_ = actions_.AddJob("save", input_, {actions_.TemporaryPath("-"), input_.type},
-                               planning_.Job(kSaveInputJob, {}), {});
-    }
     HETC_ASSIGN_OR_RETURN(translated, kind.Translate(actions_, input_));
     input_ = std::move(translated);
     return absl::OkStatus();

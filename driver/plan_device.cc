@@ -90,17 +90,36 @@ std::string DevicePlanner::NameOf(const Device& device) const {
          (compile.arch == compile.triple ? "" : "-" + compile.arch);
 }
 
-// The same for all passes, and for a host-only and a device-only command that are otherwise alike.
+// A host-only and a device-only command agree on it if they preprocess alike.
 std::string DevicePlanner::CompileUnit() const {
+  const CommandLine& command = planning_.command;
+  const bool is_whole = has_host_pass_ && has_device_passes_;
   llvm::SmallString<128> text;
-  if (llvm::sys::fs::real_path(source_.value, text)) text = planning_.output.value_or("");
-  for (const Argument* option : planning_.command.WithRole(Argument::Role::kOption)) {
-    if (llvm::is_contained({"-D", "-U", "-I", "-include"}, option->name)) text += option->text;
+  std::ignore = llvm::sys::fs::real_path(source_.value, text);
+  if (is_whole) text += command.output.value_or("");
+  for (const Argument* option : command.WithRole(Argument::Role::kOption)) {
+    if (is_whole || llvm::is_contained({"-D", "-U", "-I", "-include"}, option->name)) {
+      text += option->text;
+    }
   }
   return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true);
 }
 
+// Clang's driver asks some device passes for a rule's targets and not for its file.
+void DevicePlanner::AskForDependencies(Command& front_end) const {
+  Words& words = front_end.words;
+  if (!llvm::is_contained(words, "-MT") || llvm::is_contained(words, "-dependency-file")) return;
+  llvm::SmallString<128> path(planning_.output.value_or(actions_.stem() + ".o"));
+  llvm::sys::path::replace_extension(path, "d");
+  if (stage_ == Stage::kDependencies) path = planning_.output.value_or("-");
+  words.insert(words.begin() + 2,
+               {"-dependency-file", planning_.invocation.Value("-MF").value_or(path.str().str())});
+}
+
 absl::Status DevicePlanner::AddKindFlags(HostStep& step, const Device* device) const {
+  if (planning_.invocation.Flag("-foffload-via-llvm", "-fno-offload-via-llvm")) {
+    return Failure("'-foffload-via-llvm' is not supported: each kind has its own runtime library");
+  }
   std::vector<plugins::DeviceCompile> all;
   all.reserve(devices_.size());
   for (const Device& one : devices_) all.push_back(one.compile);
@@ -155,6 +174,7 @@ absl::StatusOr<FrontEndPass> DevicePlanner::PlanFrontEnd(const Device& device, c
   llvm::append_range(step.words, flags);
   HETC_RETURN_IF_ERROR(AddKindFlags(step, &device));
   for (const Argument& option : planning_.command.arguments) {
+    if (SourceActions::IsModeOption(option)) planning_.toolchain.MarkUsed(option.text);
     if (option.name != "-Xarch_") continue;
     const Words named = planning_.registry.ResolveArchs(option.value).value_or(Words());
     const llvm::StringRef arch = device.compile.arch;
@@ -186,6 +206,7 @@ void DevicePlanner::ShareHostIr(FrontEndPass& pass, const File& input) {
 absl::Status DevicePlanner::PlanPass(Device& device, const File& input) {
   HETC_ASSIGN_OR_RETURN(pass, PlanFrontEnd(device, input));
   ShareHostIr(pass, input);
+  AskForDependencies(pass.commands.front());
   actions_.Enter(kind_.Name(), device.compile.arch, NameOf(device));
   const llvm::StringRef type = FrontEndType(device);
   File file = {.type = "none", .arch = device.compile.arch};

@@ -57,6 +57,7 @@ class DevicePlanner {
   static Stage StageOf(const CommandLine& command);
   std::string NameOf(const Device& device) const;
   std::string CompileUnit() const;
+  void AskForDependencies(Command& front_end) const;
   absl::Status AddKindFlags(HostStep& step, const Device* device) const;
   llvm::StringRef FrontEndType(const Device& device) const;
   absl::StatusOr<FrontEndPass> PlanFrontEnd(const Device& device, const File& input);

@@ -146,7 +146,10 @@ class LinkPlanner {
     if (fortran_runtime && WantsRuntimes()) after.insert(after.begin(), *fortran_runtime);
 
     plugins::LinkInputs runtimes;
-    if (WantsRuntimes()) HETC_RETURN_IF_ERROR(AddRuntimes(packages, runtimes));
+    if (WantsRuntimes()) {
+      HETC_RETURN_IF_ERROR(CollectKindsOfOtherCompilers(Splice(link.words, {}, {})));
+      HETC_RETURN_IF_ERROR(AddRuntimes(packages, runtimes));
+    }
     llvm::erase_if(link.words, [&](const std::string& word) {
       return llvm::is_contained(runtimes.replaced, word);
     });
@@ -178,8 +181,9 @@ class LinkPlanner {
         HETC_RETURN_IF_ERROR(AddDevice(package, kind.str(), arch.str()));
       }
       for (const DeviceImage& image : package.images) {
-        HETC_RETURN_IF_ERROR(AddDevice(package, image.kind, image.arch));
-        planning_.devices[image.kind].relocatable.insert(image.arch);
+        HETC_ASSIGN_OR_RETURN(kind, KindOf(image, package));
+        HETC_RETURN_IF_ERROR(AddDevice(package, kind, image.arch));
+        planning_.devices[kind].relocatable.insert(image.arch);
       }
     }
     for (const std::string& name : planning_.kinds) {
@@ -191,6 +195,40 @@ class LinkPlanner {
     }
     planning_.archs.insert_range(requested_);
     return absl::OkStatus();
+  }
+
+  // Their objects have a fat binary and no package. They get its runtime if that can be found.
+  absl::Status CollectKindsOfOtherCompilers(const Words& link) {
+    Words sections;
+    for (const auto& kind : planning_.registry.kinds()) {
+      if (kind->Passes() != nullptr) sections.push_back(kind->Passes()->FatBinarySection().str());
+    }
+    llvm::erase(sections, "");
+    HETC_ASSIGN_OR_RETURN(found, FindSections(link, sections));
+    for (const auto& kind : planning_.registry.kinds()) {
+      if (kind->Passes() == nullptr || !found.contains(kind->Passes()->FatBinarySection().str()))
+        continue;
+      const plugins::DeviceToolchain* toolchain = ToolchainOf(*kind).value_or(nullptr);
+      if (toolchain != nullptr &&
+          toolchain->InputsForLink(Output(), planning_.installation.resources, planning_.invocation)
+              .ok()) {
+        planning_.kinds.insert(kind->Name().str());
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::string> KindOf(const DeviceImage& image, const Package& package) const {
+    if (image.kind != kAnyKind) return image.kind;
+    for (const auto& kind : planning_.registry.kinds()) {
+      if (planning_.links_devices_only && kind->IsEnabled() &&
+          planning_.registry.FindToolchain(*kind, image.arch) != nullptr) {
+        return kind->Name().str();
+      }
+    }
+    return Failure("'" + package.file +
+                   "' is device code alone, which only a link for the device "
+                   "takes, such as that of --hip-link --offload-device-only");
   }
 
   absl::Status AddDevice(const Package& package, const std::string& name, const std::string& arch) {

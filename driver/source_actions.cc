@@ -141,6 +141,9 @@ void SourceActions::EndStep(HostStep& step, const File& input) const {
   if (input.path == source_.value && !source_.claimed) {
     step.Add(source_);
   } else {
+    // Quoted includes of stdin are in the current folder.
+    if (source_.value == "-")
+      llvm::append_values(step.words, step.is_flang ? "-I" : "-iquote", ".");
     llvm::append_values(step.words, "-x", input.type, input.path);
   }
 }

@@ -14,12 +14,13 @@
 namespace hetc::plugins {
 namespace {
 
+bool IsHost(const BundleEntry& entry) { return entry.id.kind == kHostBundle; }
+
 bool IsBinary(llvm::ArrayRef<BundleEntry> entries, llvm::StringRef type) {
   if (type != "o") return type == "bc";
   return llvm::none_of(entries, [](const BundleEntry& entry) {
     llvm::file_magic magic;
-    return entry.id.kind == kHostBundle && !llvm::identify_magic(entry.path, magic) &&
-           magic.is_object();
+    return IsHost(entry) && !llvm::identify_magic(entry.path, magic) && magic.is_object();
   });
 }
 
@@ -43,13 +44,13 @@ absl::Status WriteBundle(llvm::ArrayRef<BundleEntry> entries, llvm::StringRef ty
                          const std::string& output, const Invocation& invocation,
                          unsigned alignment) {
   clang::OffloadBundlerConfig config;
-  config.AllowNoHost = true;
+  config.AllowNoHost = llvm::none_of(entries, IsHost);
   config.BundleAlignment = alignment;
   config.FilesType = type;
   config.ObjcopyPath = LlvmTool("llvm-objcopy");
   config.OutputFileNames = {output};
   for (const auto& [index, entry] : llvm::enumerate(entries)) {
-    if (entry.id.kind == kHostBundle) config.HostInputIndex = index;
+    if (IsHost(entry)) config.HostInputIndex = index;
     config.TargetNames.push_back(entry.id.Text());
     config.InputFileNames.push_back(entry.path);
   }

@@ -119,14 +119,18 @@ class OpenMpKind final : public OffloadKind, public DevicePasses {
                                      const DeviceCompile* device,
                                      const Invocation& invocation) const override {
     Words triples;
-    Words flags;
     for (const DeviceCompile& one : device == nullptr ? devices : llvm::ArrayRef(*device)) {
-      if (llvm::is_contained(triples, one.triple)) continue;
-      triples.push_back(one.triple);
-      if (one.processor.empty()) continue;
-      llvm::append_values(flags, "-Xopenmp-target=" + one.triple, "-march=" + one.processor);
+      if (!llvm::is_contained(triples, one.triple)) triples.push_back(one.triple);
     }
-    flags.push_back("-fopenmp-targets=" + llvm::join(triples, ","));
+    Words flags = {"-fopenmp-targets=" + llvm::join(triples, ",")};
+    if (device == nullptr || device->processor.empty()) return flags;
+    if (processors_.empty()) {
+      flags.push_back("--offload-arch=" + device->processor);
+    } else {
+      // It overrides the user's options of this form, which name all archs.
+      llvm::append_values(flags, "-Xopenmp-target=" + device->triple,
+                          "-march=" + device->processor);
+    }
     return flags;
   }
 

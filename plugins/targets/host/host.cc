@@ -35,6 +35,10 @@ class SharedLibraryToolchain final : public DeviceToolchain {
   // Target regions may call into any of the program's libraries.
   absl::StatusOr<std::vector<File>> MakeImage(ActionBuilder& builder,
                                               const DeviceCode& code) const override {
+    if (llvm::is_contained(code.undefined, "__kmpc_target_init")) {
+      return Failure("Flang compiles OpenMP target regions only for GPUs, not for '" + code.arch +
+                     "'; without that arch they run on the host");
+    }
     const File image = builder.NewFile("image", ".so");
     Words command = {LlvmTool("ld.lld"), "-shared", "-Bsymbolic", "--no-undefined",
                      "--eh-frame-hdr",   "-o",      image.path};

@@ -1,6 +1,6 @@
 // Lets the same sources be CUDA and HIP.
 
-#ifdef __HIP__
+#if defined(__HIP__) && !defined(BARE)
 #include <hip/hip_runtime.h>
 #define GPU(name) hip##name
 #else
