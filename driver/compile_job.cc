@@ -119,6 +119,13 @@ absl::StatusOr<int> RunCompileJob(const CommandLine& command, const plugins::Reg
       return llvm::createStringError(FormatError(status));
     };
   }
+  for (const std::string& name : command.Settings("relocatable")) {
+    HETC_ASSIGN_OR_RETURN(kind, RequireKind(registry, name));
+    hooks.transform_module = [passes = kind->Passes()](llvm::Module& device) {
+      if (passes != nullptr) passes->PrepareRelocatable(device);
+      return llvm::Error::success();
+    };
+  }
   AddPassesToHooks(registry.plugins(), hooks);
   const auto run = arguments.front() == "-cc1" ? frontend::RunClang : frontend::RunFlang;
   return run(ToArgv(llvm::ArrayRef(arguments).drop_front()), hooks);

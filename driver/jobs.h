@@ -15,6 +15,7 @@ namespace hetc::driver {
 //     [-ON] -- -cc1|-fc1 ARGUMENTS
 // Runs a front end. The kinds run their steps and leave a package. ARCHS are those of the kernels,
 // and the devices those of the device passes, whose code has an ID if it awaits a link.
+// Such a pass itself has only --job-relocatable=KIND.
 inline constexpr llvm::StringLiteral kCompileJob = "compile";
 absl::StatusOr<int> RunCompileJob(const CommandLine& command, const plugins::Registry& registry);
 

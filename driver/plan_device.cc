@@ -213,8 +213,11 @@ absl::Status DevicePlanner::PlanPass(Device& device, const File& input) {
   if (!type.empty()) file = actions_.NewFile(type, SuffixOf(type));
   DeviceCode code = DescribeCode(pass.commands.back());
   code.arch = device.compile.arch;
+  Words settings;
+  if (is_relocatable_) settings.push_back("--job-relocatable=" + kind_.Name().str());
   code.files = {actions_.AddFrontEnd(stage_ <= Stage::kPreprocess ? "preprocessor" : "compiler",
-                                     {input, host_ir_.value_or(input)}, file, pass.commands)};
+                                     {input, host_ir_.value_or(input)}, file, pass.commands,
+                                     settings)};
   device.results = code.files;
   if (MakesImages()) {
     HETC_ASSIGN_OR_RETURN(images, device.toolchain.MakeImage(actions_, code));

@@ -157,6 +157,10 @@ class LinkPlanner {
 
     HETC_ASSIGN_OR_RETURN(before, AddDeviceLinks(Splice(link.words, {}, after), !packages.empty()));
     llvm::append_range(before, runtimes.runtime);
+    // Under --gc-sections lld would drop the offload entries, which only their bounds refer to.
+    if (HasImages() && llvm::StringRef(link.words.front()).contains("ld.lld")) {
+      llvm::append_values(after, "-z", "nostart-stop-gc");
+    }
     if (command_.device_link) return ReplaceWithRelocatableLink(link, before);
     link.words = Splice(link.words, before, after);
     return absl::OkStatus();
@@ -254,6 +258,11 @@ class LinkPlanner {
     return archs;
   }
 
+  bool HasImages() const {
+    return llvm::any_of(planning_.devices,
+                        [](const auto& kind) { return !kind.second.relocatable.empty(); });
+  }
+
   LinkOutput Output() const {
     if (command_.device_link) return LinkOutput::kObject;
     return command_.Has("-shared") ? LinkOutput::kSharedLibrary : LinkOutput::kExecutable;
@@ -346,9 +355,7 @@ class LinkPlanner {
   // Returns the objects that they and the gathering make.
   absl::StatusOr<Words> AddDeviceLinks(const Words& link, bool has_packages) {
     HETC_ASSIGN_OR_RETURN(archs, DeviceArchs());
-    const bool has_images = llvm::any_of(
-        planning_.devices, [](const auto& kind) { return !kind.second.relocatable.empty(); });
-    if (!has_packages && !has_images && archs.empty() && !command_.device_link) return Words();
+    if (!has_packages && !HasImages() && archs.empty() && !command_.device_link) return Words();
     const ActionId gather = AddGather(link);
     if (command_.device_link) inputs_.clear();
     inputs_.push_back(gather);
@@ -366,7 +373,7 @@ class LinkPlanner {
                                              .arch = arch,
                                              .commands = {job}}));
     }
-    if (!has_images) return objects;
+    if (!HasImages()) return objects;
     HETC_ASSIGN_OR_RETURN(libraries, FindLibraries(link));
     HETC_ASSIGN_OR_RETURN(registered,
                           PlanImageLinks(planning_, gather, GatherPrefix() + ".images", libraries));

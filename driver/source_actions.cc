@@ -174,13 +174,13 @@ Command SourceActions::RunHere(Command command, const Words& settings) const {
 }
 
 File SourceActions::AddFrontEnd(llvm::StringRef phase, llvm::ArrayRef<File> inputs, File output,
-                                std::vector<Command> commands) {
+                                std::vector<Command> commands, const Words& settings) {
   Command& last = commands.back();
   if (!output.path.empty() && !last.outputs.empty()) {
     last.Redirect(std::string(last.outputs.front()), output.path);
   }
   output = Add(phase, inputs, std::move(output), {});
-  for (Command& command : commands) command = RunHere(std::move(command));
+  for (Command& command : commands) command = RunHere(std::move(command), settings);
   const ActionId id = planning_.graph.actions().size() - 1;
   planning_.graph[id].commands = std::move(commands);
   DivertDependencies(id);

@@ -43,7 +43,7 @@ class SourceActions final : public plugins::SourceBuilder {
   Command RunHere(Command command, const Words& settings = {}) const;
   // The last of `commands` writes `output`, unless that has no path.
   File AddFrontEnd(llvm::StringRef phase, llvm::ArrayRef<File> inputs, File output,
-                   std::vector<Command> commands);
+                   std::vector<Command> commands, const Words& settings = {});
   File Add(llvm::StringRef phase, llvm::ArrayRef<File> inputs, File output, Command command);
   // Ends one of the driver's own jobs, and adds it.
   File AddJob(llvm::StringRef phase, llvm::ArrayRef<File> inputs, File output, Command job,

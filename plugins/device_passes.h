@@ -135,6 +135,8 @@ class DevicePasses {
   virtual absl::StatusOr<Words> FlagsForPass(llvm::ArrayRef<DeviceCompile> devices,
                                              const DeviceCompile* device,
                                              const Invocation& invocation) const = 0;
+  // Gets the unoptimised IR of each device pass whose code is relocatable, perhaps more than once.
+  virtual void PrepareRelocatable(llvm::Module& device) const {}
   // The options of the front end itself that make the host's pass embed and register a fat binary.
   virtual Words FlagsToEmbed(const std::string& fat_binary) const { return {}; }
 

@@ -43,9 +43,9 @@ test_clangs_objects() {
   echo 'int main() {}' >main.c
   "${clang[@]}" small.cu
   is_quiet hetc main.c small.o
-  "${clang[@]}" -fgpu-rdc small.cu unwanted.cu
+  "${clang[@]}" -fgpu-rdc member.cu unwanted.cu
   ar rcs libparts.a unwanted.o
-  is_quiet hetc main.c small.o libparts.a
+  is_quiet hetc main.c member.o libparts.a
   same "$(fat_binary_in a.out)" "elf:sm_80 elf:sm_90"
 }
 

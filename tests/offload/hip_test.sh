@@ -60,8 +60,8 @@ test_files_of_one_name() {
 }
 
 test_clangs_objects_and_host_lto() {
-  echo 'int twice_on_host(void); int main() { return twice_on_host(); }' >main.c
-  (cat small.cu && echo 'extern "C" int twice_on_host() { return 0; }') >taken.cu
+  echo 'int on_host(void); int main() { return on_host(); }' >main.c
+  echo '__global__ void taken() {} extern "C" int on_host() { return 0; }' >taken.cu
   clang -fgpu-rdc "${hip[@]}" "${bare[@]}" -c taken.cu unwanted.cu
   ar rcs libparts.a unwanted.o taken.o
   is_quiet hetc -fgpu-rdc "${hip[@]}" "${bare[@]}" -flto -c small.cu

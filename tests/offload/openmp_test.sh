@@ -40,6 +40,7 @@ test_a_gpus_device_library() {
   is_quiet hetc -fopenmp --offload-arch=gfx90a -nogpulib -O2 -c empty.c
   refuses "OpenMP's device library.*--libomptarget-amdgpu-bc-path=" hetc empty.o
   echo 'int __kmpc_target_init(void*, void*) { return -1; } void __kmpc_target_deinit() {}' >library.c
+  echo 'int __kmpc_get_hardware_thread_id_in_block() { return 0; }' >>library.c
   clang --target=amdgcn-amd-amdhsa -std=c23 -nogpulib -O2 -c -emit-llvm library.c
   llvm-ar rcs libompdevice.a library.bc
   is_quiet hetc empty.o --libomptarget-amdgpu-bc-path=.

@@ -25,6 +25,8 @@ class FatBinaryKind : public OffloadKind, public DevicePasses {
     return {"-fcuda-include-gpubinary", fat_binary};
   }
 
+  void PrepareRelocatable(llvm::Module& device) const final;
+
  protected:
   // The host's pass is the same for any arch.
   static const DeviceCompile& DeviceOrFirst(llvm::ArrayRef<DeviceCompile> devices,
