@@ -55,7 +55,7 @@ test_files_of_one_name() {
   done
   is_quiet hetc main.c a/small.o b/small.o
   same "$(kernels_in a.out gfx90a | wc -l)" 2
-  is_quiet hetc main.c -fgpu-rdc "${hip[@]}" "${bare[@]}" a/small.cu b/small.cu
+  is_quiet hetc -shared -fPIC -fgpu-rdc "${hip[@]}" "${bare[@]}" a/small.cu b/small.cu
   same "$(kernels_in a.out gfx90a | wc -l)" 2
 }
 
