@@ -1,0 +1,3 @@
+#include "gpu.h"
+
+__device__ int Callee() { return 2; }

@@ -1,0 +1,4 @@
+#include "gpu.h"
+
+__device__ int Callee();
+__global__ void Call(int* value) { *value = Callee(); }
