@@ -152,10 +152,12 @@ class Reporter {
     }
     if (!scratch_.status().ok() || !StringRef(word).contains(scratch_.folder())) return word;
     std::error_code error;
-    for (fs::directory_iterator entry(scratch_.folder(), error), end; !error && entry != end;
-         entry.increment(error)) {
-      const std::string copy = (folder_ + "/" + path::filename(entry->path())).str();
-      if (StringRef(word).contains(entry->path())) std::ignore = fs::copy_file(entry->path(), copy);
+    for (fs::recursive_directory_iterator entry(scratch_.folder(), error), end;
+         !error && entry != end; entry.increment(error)) {
+      if (!StringRef(word).contains(entry->path())) continue;
+      const std::string copy = folder_ + entry->path().substr(scratch_.folder().size());
+      std::ignore = fs::is_directory(entry->path()) ? fs::create_directory(copy)
+                                                    : fs::copy_file(entry->path(), copy);
     }
     return llvm::join(llvm::split(word, scratch_.folder()), folder_);
   }

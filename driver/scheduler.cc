@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -111,6 +112,7 @@ class Scheduler {
     }
     FindReady();
     PrintMessages();
+    llvm::errs() << crash_notes_.value_or("");
     return exit_status_;
   }
 
@@ -246,9 +248,8 @@ class Scheduler {
     if (options_.after_crash) {
       progress.messages += FormatError(Failure(NameOf(command) + " crashed")) + "\n";
     }
-    if (command.runs != Command::Runs::kProgram && IsCrash(status) && !has_crashed_) {
-      has_crashed_ = true;
-      progress.messages += ReportCrash({graph_, id, command});
+    if (command.runs != Command::Runs::kProgram && IsCrash(status) && !crash_notes_) {
+      crash_notes_ = ReportCrash({graph_, id, command});
     }
   }
 
@@ -291,7 +292,7 @@ class Scheduler {
   std::map<pid_t, ActionId> children_;
   MessageFilter filter_;
   ActionId printed_ = 0;  // The actions before it have ended, and their messages are printed.
-  bool has_crashed_ = false;
+  std::optional<std::string> crash_notes_;  // Of the first crash.
   int exit_status_ = 0;
 };
 

@@ -175,8 +175,8 @@ constexpr Spelling kForeign[] = {
     Means("-dw|--device-w", "-fno-gpu-rdc -c"),
     Means("-dlink", "--device-link"),
     Means("-dlto|--dlink-time-opt", "-foffload-lto"),
-    Means("-ptx|--ptx", "--offload-device-only -S"),
-    Means("-cubin|--cubin", "--offload-device-only -c"),
+    Means("-ptx|--ptx", "--offload-device-only -S .ptx"),
+    Means("-cubin|--cubin", "--offload-device-only -c .cubin"),
     Refuse("-fatbin|--fatbin", "-save-temps keeps the fat binary"),
     Means("-lib|--lib", "--emit-static-lib"),
     Means("-run", "--run"),
@@ -202,6 +202,7 @@ constexpr Spelling kForeign[] = {
     Means("-res-usage|--resource-usage", "-Xcuda-ptxas -v"),
     NoEffect("-ccbin *|--compiler-bindir *", "hetc compiles the host's code itself"),
     Already("-cudart static|--cudart static|-cudadevrt static|--cudadevrt static"),
+    Means("-cudart shared|--cudart shared", "", kNoLink),
     Means("-cudart shared|--cudart shared", "-lcudart"),
 
     // ---- nvcc: code ----

@@ -30,7 +30,8 @@ struct Spelling {
   llvm::StringRef pattern;
   Outcome outcome = Outcome::kMeans;
   // `*` is the value. A word that starts with `>` is looked up in turn, and one that starts with
-  // `<` goes to the front of the command, where the user's own options override it.
+  // `<` goes to the front of the command, where the user's own options override it. One that starts
+  // with `.` is the suffix of the output, where there is no -o.
   llvm::StringRef text;
   Condition condition;
 };

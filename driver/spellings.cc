@@ -13,6 +13,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/Arg.h"
 #include "llvm/Option/ArgList.h"
+#include "llvm/Support/Path.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
@@ -155,6 +156,8 @@ class Translator {
     for (StringRef word : llvm::split(text, ' ')) {
       if (word.consume_front(">")) {
         HETC_RETURN_IF_ERROR(LookUp(Fill(word, value), value));
+      } else if (word.starts_with('.')) {
+        result_.output_suffix = word;
       } else if (!word.empty()) {
         Words& words = word.consume_front("<") ? front_ : result_.words;
         result_.added.insert(words.emplace_back(Fill(word, value)));
@@ -263,6 +266,10 @@ absl::Status FinishTranslation(Translation translation, CommandLine& command) {
   const bool has_fortran = llvm::any_of(sources, [](const Argument* source) {
     return source->language == plugins::Language::kFortran;
   });
+  if (!command.output && sources.size() == 1 && !translation.output_suffix.empty()) {
+    command.output =
+        llvm::sys::path::stem(sources.front()->value).str() + translation.output_suffix;
+  }
   for (Argument& argument : std::exchange(command.arguments, {})) {
     if (argument.role == Role::kOption) {
       argument.may_be_unused = translation.added.contains(argument.words.front()) ||

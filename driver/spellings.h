@@ -16,6 +16,7 @@ namespace hetc::driver {
 struct Translation {
   Words words;
   std::set<std::string> added;  // Those of them that rows gave.
+  std::string output_suffix;
   Words warnings;
 };
 

@@ -92,3 +92,9 @@ test_no_option_is_dropped_in_silence() {
   prints "warning: '-Mipa=fast' has no effect" hetc -Mipa=fast -Werror -c twice.c
   is_quiet hetc -Mipa=fast -w -c twice.c
 }
+
+test_nvcc() {
+  echo '__attribute__((global)) void f() {}' >k.cu
+  is_quiet hetc -nogpuinc -nogpulib -arch=sm_80 -rdc=true -Xcompiler -Wall,-fPIC -ptx k.cu
+  prints '^\.target sm_80' cat k.ptx
+}
