@@ -171,7 +171,9 @@ class Parser {
       }
     } else if (row.option.spelling == kArchOption || row.option.spelling == kDefaultArchOption) {
       Words& archs = row.option.spelling == kArchOption ? command_.archs : command_.default_archs;
-      for (llvm::StringRef arch : llvm::split(value, ',')) archs.push_back(arch.str());
+      // As in Clang, a list may end with a comma.
+      for (llvm::StringRef arch : llvm::split(llvm::StringRef(value).rtrim(','), ','))
+        archs.push_back(arch.str());
     } else if (row.option.spelling == kSettingOption) {
       const auto [key, setting] = llvm::StringRef(value).split('=');
       command_.job_settings[key.str()].push_back(setting.str());

@@ -234,6 +234,7 @@ absl::Status AddForFortran(Argument option, std::vector<Argument>& arguments, Wo
   if (!match || translation.words == added.words) return absl::OkStatus();
   added.for_flang = false;
   added.may_be_unused = true;
+  if (translation.words.empty()) return absl::OkStatus();
   arguments.push_back({.words = translation.words, .for_clang = false, .may_be_unused = true});
   return absl::OkStatus();
 }

@@ -25,8 +25,8 @@ test_make() {
 
 test_cmake() {
   prints 'Found OpenACC_Fortran: -fopenacc' cmake -B build -DCMAKE_BUILD_TYPE=Release \
-    --toolchain "$(hetc --print-cmake-toolchain)" -DCMAKE_C_FLAGS=--offload-arch=emu \
-    -DCMAKE_Fortran_FLAGS=--offload-arch=emu
+    --toolchain "$(hetc --print-cmake-toolchain)" -DCMAKE_C_FLAGS=--default-offload-arch=emu \
+    -DCMAKE_Fortran_FLAGS=--default-offload-arch=emu
   prints 'hetfort .*-O3 .*-fPIC .*numbers.f90' cmake --build build --verbose
   HETC_TRACE=1 prints 'launch.*emu.*fill.c' build/sum
   prints 'sum 9900' build/sum

@@ -9,6 +9,7 @@
 #include "llvm/Frontend/Offloading/OffloadWrapper.h"
 #include "llvm/Frontend/Offloading/Utility.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/TargetParser/TargetParser.h"
 #include "plugins/kinds/fat_binary/fat_binary_kind.h"
 #include "plugins/status.h"
@@ -34,6 +35,16 @@ unsigned WavefrontSize(llvm::StringRef processor, const Invocation& invocation) 
       llvm::AMDGPU::getArchAttrAMDGCN(llvm::AMDGPU::parseArchAMDGCN(processor.split(':').first));
   const bool is_wide = invocation.Flag("-mwavefrontsize64", "-mno-wavefrontsize64");
   return (features & llvm::AMDGPU::FEATURE_WAVE32) != 0 && !is_wide ? 32 : 64;
+}
+
+absl::Status CheckThrust(const std::string& prefix, const Invocation& invocation) {
+  if (invocation.Value("--hipstdpar-path=") || invocation.Value("--hipstdpar-thrust-path=") ||
+      llvm::sys::fs::exists(prefix + "/include/thrust")) {
+    return absl::OkStatus();
+  }
+  return Failure("cannot find rocThrust in '" + prefix +
+                 "': install ROCm's rocThrust and rocPRIM, or name them with --hipstdpar-path=, "
+                 "--hipstdpar-thrust-path= and --hipstdpar-prim-path=");
 }
 
 llvm::GlobalVariable* AddVariable(llvm::Module& host, llvm::Constant* value, bool is_constant) {
@@ -77,6 +88,7 @@ class HipKind final : public FatBinaryKind {
     if (!invocation.Flag("--no-offload-inc", "--offload-inc")) {
       HETC_ASSIGN_OR_RETURN(prefix, FindHip(invocation));
       flags.push_back("--hip-path=" + prefix);
+      if (takes_cxx_) HETC_RETURN_IF_ERROR(CheckThrust(prefix, invocation));
     }
     if (takes_cxx_) flags.emplace_back(kStandardParallelism);
     if (device == nullptr && IsRelocatable(invocation) && !Bundles(invocation)) {
