@@ -35,6 +35,7 @@ std::string EscapeLabel(llvm::StringRef text) {
 
 void Command::Redirect(const std::string& from, const std::string& to) {
   for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i - 1] == "-MT") continue;  // A rule's target stays the user's file.
     if (words[i] == from && (from != "-" || words[i - 1] == "-o")) words[i] = to;
   }
   llvm::replace(outputs, from, to);
