@@ -13,6 +13,7 @@
 #include "clang/Driver/Driver.h"
 #include "clang/Driver/Job.h"
 #include "clang/Driver/ToolChain.h"
+#include "clang/Options/Options.h"
 #include "driver/diagnostics.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
@@ -194,6 +195,22 @@ absl::Status HostToolchain::ReportUnused(const std::string& text) {
   Diagnostics diagnostics(command_, warnings_);
   diagnostics.engine().Report(clang::diag::warn_drv_unused_argument) << text;
   return diagnostics.status();
+}
+
+Words FlagsForFlang(const Words& flags) {
+  unsigned missing_index = 0;
+  unsigned missing_count = 0;
+  const std::vector<const char*> argv = ToArgv(flags);
+  const llvm::opt::InputArgList list = clang::getDriverOptTable().ParseArgs(
+      argv, missing_index, missing_count, llvm::opt::Visibility(clang::options::ClangOption));
+  llvm::opt::ArgStringList known;
+  for (const llvm::opt::Arg* arg : list) {
+    if (arg->getOption().hasVisibilityFlag(clang::options::FlangOption) &&
+        !arg->getOption().matches(clang::options::OPT_W_Group)) {
+      arg->render(list, known);
+    }
+  }
+  return {known.begin(), known.end()};
 }
 
 }  // namespace hetc::driver

@@ -70,6 +70,9 @@ class HostToolchain {
   std::string triple_;  // Of the last step for the host.
 };
 
+// Those of the options `flags` that Flang knows, without warning options.
+Words FlagsForFlang(const Words& flags);
+
 using plugins::LlvmTool;
 
 }  // namespace hetc::driver

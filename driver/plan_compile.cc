@@ -48,6 +48,7 @@ class SourcePlanner {
     AddInput(phases.front().type);
     DevicePlanner::Embedding embedding;
     if (devices_) {
+      if (phases.back().name == "precompiler") devices_->LeaveOutDevicePasses();
       HETC_RETURN_IF_ERROR(devices_->PlanPasses(input_));
       HETC_ASSIGN_OR_RETURN(planned, devices_->PlanEmbedding());
       embedding = planned;

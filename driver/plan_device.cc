@@ -1,6 +1,7 @@
 #include "driver/plan_device.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -21,6 +22,10 @@ namespace {
 using plugins::DeviceCode;
 using plugins::Failure;
 using plugins::File;
+
+// A device has no runtime for them.
+constexpr std::array kHostOptions = {"-coverage", "--coverage", "-fprofile-arcs",
+                                     "-ftest-coverage"};
 
 std::string SuffixOf(llvm::StringRef type) {
   if (type == plugins::kPreprocessedType) return ".i";
@@ -165,13 +170,14 @@ llvm::StringRef DevicePlanner::FrontEndType(const Device& device) const {
 absl::StatusOr<FrontEndPass> DevicePlanner::PlanFrontEnd(const Device& device, const File& input) {
   const llvm::StringRef type = FrontEndType(device);
   HostStep step = actions_.StartStep([&](const Argument& option) {
+    if (llvm::is_contained(kHostOptions, option.name)) return true;
     return SourceActions::IsModeOption(option) && (!type.empty() || option.name == "-MJ");
   });
   if (!type.empty()) llvm::append_range(step.words, SourceActions::FlagsForType(type));
   llvm::append_range(step.words, flags_);
   HETC_ASSIGN_OR_RETURN(flags,
                         device.toolchain.FlagsForPass(device.compile.arch, planning_.invocation));
-  llvm::append_range(step.words, flags);
+  llvm::append_range(step.words, step.is_flang ? FlagsForFlang(flags) : flags);
   HETC_RETURN_IF_ERROR(AddKindFlags(step, &device));
   for (const Argument& option : planning_.command.arguments) {
     if (SourceActions::IsModeOption(option)) planning_.toolchain.MarkUsed(option.text);

@@ -27,6 +27,7 @@ class DevicePlanner {
 
   bool has_host_pass() const { return has_host_pass_; }
   bool has_device_passes() const { return has_device_passes_; }
+  void LeaveOutDevicePasses() { has_device_passes_ = false; }
   absl::Status AddToHostStep(HostStep& step) const;
   // For the compile job of the host's pass.
   Words Settings() const;

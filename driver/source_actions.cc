@@ -138,7 +138,11 @@ HostStep SourceActions::StartStep(llvm::function_ref<bool(const Argument&)> is_l
 
 void SourceActions::EndStep(HostStep& step, const File& input) const {
   if (planning_.output) llvm::append_values(step.words, "-o", *planning_.output);
-  if (input.path == source_.value && !source_.claimed) {
+  const llvm::StringRef suffix = llvm::sys::path::extension(input.path);
+  if (step.offloads && source_.words.size() == 1 && (suffix == ".i" || suffix == ".ii")) {
+    // Clang's driver gives preprocessed files no device passes.
+    llvm::append_values(step.words, "-x", suffix == ".i" ? "c" : "c++", input.path);
+  } else if (input.path == source_.value && !source_.claimed) {
     step.Add(source_);
   } else {
     // Quoted includes of stdin are in the current folder.

@@ -77,6 +77,12 @@ test_all_passes_see_all_archs() {
   same "$(hetc -nogpuinc $archs --offload-device-only -E -P list.cu | xargs)" "800,900 800,900"
 }
 
+test_openmp() {
+  needs_plugins openmp
+  is_quiet hetc -fopenmp --offload-arch=sm_80 -c root.c target.f90
+  same "$(images_of root.o) $(images_of target.o)" "elf:sm_80 elf:sm_80"
+}
+
 test_save_temps() {
   mkdir out
   is_quiet hetc "${bare[@]}" $archs -save-temps=obj -c small.cu -o out/small.o

@@ -100,6 +100,11 @@ test_results_are_bundled() {
   prints store llvm-nm joined.bc
 }
 
+test_fortran_gets_the_device_libraries() {
+  needs_plugins openmp
+  prints '"-fc1".*ocml.bc' hetc -### -fopenmp --offload-arch=gfx90a -c target.f90
+}
+
 test_one_dependency_file() {
   mkdir "a b"
   mv device_only.h "a b"

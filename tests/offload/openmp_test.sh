@@ -22,6 +22,15 @@ test_objects_archives_and_libraries() {
   prints "$answer" hetc --run target.o root.o
 }
 
+test_other_forms_of_source() {
+  hetc "${omp[@]}" -E root.c -o root.i
+  prints "$answer" hetc "${omp[@]}" --run root.i -lm -x c - <target.c
+  is_quiet hetc "${omp[@]}" -c device_only.h -o header.pch
+  same "$(head -c4 header.pch)" CPCH
+  is_quiet hetc "${omp[@]}" --coverage target.c root.c -lm
+  prints "$answer" ./a.out
+}
+
 test_beside_openacc() {
   needs_plugins openacc emu
   prints '^acc=55 omp=55 on_host=0$' hetc "${omp[@]}" -fopenacc --offload-arch=emu --run both.c

@@ -44,7 +44,8 @@ class CodeObjectToolchain : public DeviceToolchain {
                                      const Invocation& invocation) const override {
     if (invocation.Flag("--no-offloadlib", "--offloadlib")) return Words();
     HETC_ASSIGN_OR_RETURN(folder, FindRocmDeviceLibraries(invocation));
-    return Words{"--rocm-device-lib-path=" + folder};
+    // Flang knows only the second, and looks in its amdgcn/bitcode.
+    return Words{"--rocm-device-lib-path=" + folder, "--rocm-path=" + folder + "/../.."};
   }
 
   bool Serves(llvm::StringRef compiled, llvm::StringRef linked) const override {
