@@ -8,7 +8,6 @@
 
 #include "driver/device_image.h"
 #include "driver/device_lto.h"
-#include "driver/invocation.h"
 #include "driver/job_builder.h"
 #include "driver/job_files.h"
 #include "driver/jobs.h"
@@ -38,16 +37,6 @@ absl::StatusOr<Images> ReadImages(const Words& paths) {
     llvm::move(images, std::back_inserter(all));
   }
   return all;
-}
-
-absl::Status AddLibrary(const std::string& path, DeviceImage image, Images& images) {
-  HETC_ASSIGN_OR_RETURN(bytes, ReadFile(path));
-  return ForEachObject({bytes, path}, [&](llvm::MemoryBufferRef object, bool) {
-    image.file = object.getBufferIdentifier();
-    image.bytes = object.getBuffer();
-    images.push_back(image);
-    return absl::OkStatus();
-  });
 }
 
 // Takes the images that the host's link takes, and then those of the archive members that define
@@ -105,8 +94,10 @@ class Selection {
 
 class ImageLink {
  public:
-  ImageLink(const CommandLine& command, const plugins::DeviceToolchain& toolchain)
+  ImageLink(const CommandLine& command, const plugins::DevicePasses& passes,
+            const plugins::DeviceToolchain& toolchain)
       : command_(command),
+        passes_(passes),
         toolchain_(toolchain),
         builder_(command),
         code_({.arch = command.archs.front(),
@@ -119,6 +110,7 @@ class ImageLink {
   // Returns what the job is to write.
   absl::StatusOr<std::string> Run(Images images) {
     HETC_RETURN_IF_ERROR(KeepImagesOfArch(images));
+    if (!Selection(images).Undefined().empty()) HETC_RETURN_IF_ERROR(AddLibraries(images));
     const Selection selection(std::move(images));
     const std::string result = command_.Setting("result");
     // The job is planned for every arch in the archives, before it is known which members count.
@@ -157,6 +149,22 @@ class ImageLink {
                      "' is built for; compile it with --offload-arch=" + code_.arch);
     }
     llvm::erase_if(images, [&](const DeviceImage& image) { return !serves(image); });
+    return absl::OkStatus();
+  }
+
+  absl::Status AddLibraries(Images& images) const {
+    const plugins::DeviceCompile device = toolchain_.Describe(code_.arch);
+    HETC_ASSIGN_OR_RETURN(paths, passes_.DeviceLibraries(device, builder_.invocation()));
+    for (const std::string& path : paths) {
+      HETC_ASSIGN_OR_RETURN(bytes, ReadFile(path));
+      HETC_RETURN_IF_ERROR(ForEachObject({bytes, path}, [&](llvm::MemoryBufferRef object, bool) {
+        images.push_back({.triple = device.triple,
+                          .bytes = object.getBuffer().str(),
+                          .file = object.getBufferIdentifier().str(),
+                          .is_optional = true});
+        return absl::OkStatus();
+      }));
+    }
     return absl::OkStatus();
   }
 
@@ -218,6 +226,7 @@ class ImageLink {
   }
 
   const CommandLine& command_;
+  const plugins::DevicePasses& passes_;
   const plugins::DeviceToolchain& toolchain_;
   JobBuilder builder_;
   llvm::LLVMContext context_;
@@ -271,18 +280,9 @@ absl::StatusOr<int> RunImageLinkJob(const CommandLine& command, const plugins::R
   HETC_ASSIGN_OR_RETURN(kind, RequireKind(registry, command.Setting("kind")));
   HETC_ASSIGN_OR_RETURN(toolchain, RequireToolchain(registry, *kind, command.archs.front()));
   HETC_ASSIGN_OR_RETURN(images, ReadImages(command.trailing));
-  HETC_ASSIGN_OR_RETURN(libraries,
-                        kind->Passes()->DeviceLibraries(toolchain->Describe(command.archs.front()),
-                                                        CommandInvocation(command)));
-  for (const std::string& library : libraries) {
-    const DeviceImage like = {.kind = kind->Name().str(),
-                              .triple = toolchain->Describe(command.archs.front()).triple,
-                              .arch = command.archs.front(),
-                              .is_optional = true};
-    HETC_RETURN_IF_ERROR(AddLibrary(library, like, images));
-  }
   InitializeBackEnds();
-  HETC_ASSIGN_OR_RETURN(result, ImageLink(command, *toolchain).Run(std::move(images)));
+  HETC_ASSIGN_OR_RETURN(result,
+                        ImageLink(command, *kind->Passes(), *toolchain).Run(std::move(images)));
   HETC_RETURN_IF_ERROR(WriteFile(*command.output, result));
   return 0;
 }

@@ -123,12 +123,12 @@ std::optional<std::string> ChooseOutput(const CommandLine& command, const Scratc
 }
 
 absl::Status InspectCommand(const CommandLine& command, const plugins::Registry& registry,
-                            const CommandInvocation& invocation) {
-  const bool has_spare_archs =
-      !command.archs.empty() &&
+                            const CommandInvocation& invocation, const Words& archs) {
+  const bool are_spare =
       llvm::none_of(registry.kinds(), [](const auto& kind) { return kind->IsEnabled(); }) &&
       llvm::none_of(command.arguments, [](const Argument& one) { return one.claimed.has_value(); });
   for (const auto& kind : registry.kinds()) {
+    const bool has_spare_archs = are_spare && !registry.ArchsFor(*kind, archs).empty();
     HETC_RETURN_IF_ERROR(kind->Inspect(invocation, has_spare_archs));
   }
   return absl::OkStatus();
@@ -223,7 +223,7 @@ absl::StatusOr<ActionGraph> Plan(const CommandLine& command, const plugins::Regi
   HETC_RETURN_IF_ERROR(CheckCommand(command));
   if (command.links) HETC_RETURN_IF_ERROR(scratch.status());
   const CommandInvocation invocation(command);
-  HETC_RETURN_IF_ERROR(InspectCommand(command, registry, invocation));
+  HETC_RETURN_IF_ERROR(InspectCommand(command, registry, invocation, archs));
 
   Planning planning = {.command = command,
                        .registry = registry,

@@ -90,7 +90,7 @@ class SharedRuntime {
 class OffloadKind : public Plugin {
  public:
   // Called once after the options, where a command is planned. With `has_spare_archs`, the command
-  // names archs and neither an option nor an input has turned a kind on.
+  // names archs that it can use, and neither an option nor an input has turned a kind on.
   virtual absl::Status Inspect(const Invocation& invocation, bool has_spare_archs) {
     return absl::OkStatus();
   }

@@ -37,6 +37,7 @@ test_openmp_archs() {
   same "$(planned "${omp[@]}" -fopenmp-targets=amdgcn --offload-arch=gfx908,gfx90a)" "openmp:gfx908 openmp:gfx90a"
   same "$(planned "${omp[@]}" -fopenacc --offload-arch=cpu)" "openacc:cpu"
   same "$(planned "${omp[@]}")" ""
+  prints "argument unused.*--offload-arch=cpu" hetc "${omp[@]}" --offload-arch=cpu
   refuses "cannot work with '-fopenmp=libgomp'" hetc -fopenmp=libgomp --offload-arch=gfx90a -c root.c
   refuses "needs '-fopenmp'" hetc -fopenmp-targets=x86_64-pc-linux-gnu -c root.c
   refuses "unknown offload arch 'mips-linux-gnu'" hetc "${omp[@]}" -fopenmp-targets=mips-linux-gnu

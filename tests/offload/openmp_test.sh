@@ -45,6 +45,9 @@ test_fortran() {
 
 test_a_gpus_device_library() {
   needs_plugins amdgpu
+  echo 'int main() {}' >plain.c
+  hetc -fopenmp --offload-arch=gfx90a -nogpulib -c plain.c
+  is_quiet hetc --run plain.o
   printf 'int main() {\n#pragma omp target\n  ;\n}\n' >empty.c
   is_quiet hetc -fopenmp --offload-arch=gfx90a -nogpulib -O2 -c empty.c
   refuses "OpenMP's device library.*--libomptarget-amdgpu-bc-path=" hetc empty.o
