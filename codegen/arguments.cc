@@ -42,7 +42,7 @@ llvm::Function* PackArguments(llvm::Function& kernel, unsigned kept) {
   llvm::SmallVector<llvm::Type*> parameters = {builder.getPtrTy()};
   llvm::append_range(parameters, kernel.getFunctionType()->params().take_back(kept));
   llvm::Function* entry = llvm::Function::Create(
-      llvm::FunctionType::get(builder.getVoidTy(), parameters, /*isVarArg=*/false),
+      llvm::FunctionType::get(kernel.getReturnType(), parameters, /*isVarArg=*/false),
       kernel.getLinkage(), "", kernel.getParent());
   entry->addFnAttrs(llvm::AttrBuilder(kernel.getContext(), kernel.getAttributes().getFnAttrs()));
   entry->copyMetadata(&kernel, 0);

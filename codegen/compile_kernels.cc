@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "codegen/cpu/chain_launches.h"
 #include "codegen/cpu/cpu_mapping.h"
 #include "codegen/device_code.h"
 #include "codegen/flatten.h"
@@ -99,7 +100,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
   std::unique_ptr<llvm::Module> device =
       options.wants_device_code ? ExtractDeviceCode(host, file_id) : nullptr;
 
-  for (const auto [launch, stages] : llvm::zip(launches, kernels)) LowerLaunch(*launch, stages);
+  for (const auto [launch, stages] : llvm::zip(launches, kernels))
+    LowerLaunch(*launch, stages, {options.optimizes, options.reporter});
   llvm::SetVector<llvm::Function*> routines;
   for (llvm::CallInst* begin : CallsOf(host, kLoopBeginMarker))
     routines.insert(begin->getFunction());
@@ -108,6 +110,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
   LockWideAtomics(host, [](llvm::IRBuilderBase& builder, bool held) {
     EmitCall(builder, held ? "hetc_cpu_lock" : "hetc_cpu_unlock", builder.getVoidTy(), {});
   });
+  if (options.optimizes) ChainLaunches(host);
   RegisterObject(host);
   return device;
 }

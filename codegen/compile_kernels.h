@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -15,6 +16,9 @@ namespace hetc::codegen {
 
 struct KernelOptions {
   bool wants_device_code = false;
+  bool optimizes = false;
+  // Takes remarks on what the CPU makes of loops. May be null.
+  std::function<void(const std::string& file, unsigned line, const std::string& text)> reporter;
   // May change the kernels that run "once" or have `auto` loops, given their launch markers, before
   // they are cut into stages. They are flattened, with lifetimes (flatten.h).
   std::function<void(llvm::ArrayRef<llvm::CallInst*> launches)> judge_loops;

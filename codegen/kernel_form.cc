@@ -83,6 +83,12 @@ llvm::CallInst* EmitVariadicCall(llvm::IRBuilderBase& builder, llvm::StringRef n
   return call;
 }
 
+llvm::CallInst* EmitInduction(llvm::IRBuilderBase& builder, llvm::Value* index, llvm::Value* first,
+                              llvm::Value* step, bool no_wrap) {
+  return EmitCall(builder, kInductionMarker + llvm::Twine(first->getType()->getIntegerBitWidth()),
+                  first->getType(), {index, first, step, builder.getInt1(no_wrap)});
+}
+
 llvm::AllocaInst* StackBlock(llvm::IRBuilderBase& builder, uint64_t bytes, uint64_t alignment) {
   llvm::BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
   return new llvm::AllocaInst(llvm::ArrayType::get(builder.getInt8Ty(), bytes), 0, nullptr,
@@ -137,6 +143,15 @@ std::string LocationOf(const llvm::Value* site) {
   return (file + ":" +
           llvm::Twine(fields->getAggregateElement(1)->getUniqueInteger().getZExtValue()))
       .str();
+}
+
+void Report(const Reporter& reporter, const llvm::Value* site, const std::string& text) {
+  if (!reporter) return;
+  const std::string location = LocationOf(site);
+  const auto [file, digits] = llvm::StringRef(location).rsplit(':');
+  unsigned line = 0;
+  llvm::to_integer(digits, line);
+  reporter(file.str(), line, text);
 }
 
 llvm::Error ErrorIn(const llvm::Function& function, const llvm::Twine& message) {

@@ -29,6 +29,7 @@
 #define HETC_CODEGEN_KERNEL_FORM_H_
 
 #include <deque>
+#include <functional>
 #include <string>
 
 #include "codegen/marker_names.h"
@@ -66,6 +67,13 @@ enum LaunchOperand : uint8_t {
   kLaunchArguments,
 };
 
+enum InductionOperand : uint8_t {
+  kInductionIndex,
+  kInductionFirst,
+  kInductionStep,
+  kInductionNoWrap
+};
+
 enum TotalOperand : uint8_t { kTotalLoop, kTotalPartial, kTotalOperator, kTotalKind, kTotalBefore };
 
 // The operands of `hetc.reduce`; `hetc.identity` has those before kReduceLoop.
@@ -101,6 +109,8 @@ llvm::CallInst* EmitCall(llvm::IRBuilderBase& builder, const llvm::Twine& name, 
 llvm::CallInst* EmitVariadicCall(llvm::IRBuilderBase& builder, llvm::StringRef name,
                                  llvm::Type* result, llvm::ArrayRef<llvm::Value*> fixed,
                                  llvm::ArrayRef<llvm::Value*> rest);
+llvm::CallInst* EmitInduction(llvm::IRBuilderBase& builder, llvm::Value* index, llvm::Value* first,
+                              llvm::Value* step, bool no_wrap);
 // Allocated in the entry block of the function that `builder` is in.
 llvm::AllocaInst* StackBlock(llvm::IRBuilderBase& builder, uint64_t bytes, uint64_t alignment);
 // Starts an internal function, and points `builder` into it.
@@ -117,6 +127,10 @@ llvm::StringRef AttributeOf(const llvm::Function& function, llvm::StringRef name
 int64_t ConstantOperand(const llvm::CallInst& call, unsigned index);
 // "file:line" of a HetcSite.
 std::string LocationOf(const llvm::Value* site);
+// Takes a remark on the source line of a HetcSite.
+using Reporter =
+    std::function<void(const std::string& file, unsigned line, const std::string& text)>;
+void Report(const Reporter& reporter, const llvm::Value* site, const std::string& text);
 // An error at the function's directive, or with its name if it is no kernel.
 llvm::Error ErrorIn(const llvm::Function& function, const llvm::Twine& message);
 

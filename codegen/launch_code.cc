@@ -15,27 +15,29 @@ namespace {
 
 constexpr char kRegisterObject[] = "hetc_register_object";
 
-llvm::GlobalVariable* Describe(llvm::Function& stage, llvm::Value* site, llvm::Constant* next) {
+llvm::GlobalVariable* Define(llvm::Function& stage, llvm::Value* site, llvm::Constant* next,
+                             const CpuOptions& options) {
   llvm::Module& module = *stage.getParent();
   llvm::IRBuilder<> builder(module.getContext());
   const uint64_t argument_bytes = ArgumentLayout(stage).Bytes();
   const bool single_gang = AttributeOf(stage, kKernelAttribute) != kRedundantKernel;
   const std::string name = DescriptorName(stage.getName());
-  llvm::Constant* run_gang = llvm::Constant::getNullValue(builder.getPtrTy());
-  bool has_gang_loops = false;
+  llvm::Constant* null = llvm::Constant::getNullValue(builder.getPtrTy());
+  CpuKernel cpu;
   if (AttributeOf(stage, kDevicesAttribute) == kGpuOnly) {
-    stage.replaceAllUsesWith(run_gang);
+    stage.replaceAllUsesWith(null);
     stage.eraseFromParent();
   } else {
-    const CpuKernel cpu = MapKernelToCpu(stage);
-    run_gang = cpu.run_gang;
-    has_gang_loops = cpu.has_gang_loops;
+    cpu = MapKernelToCpu(stage, options);
   }
+  auto or_null = [&](llvm::Function* function) { return function != nullptr ? function : null; };
   // The members of HetcKernel.
   llvm::Constant* contents = llvm::ConstantStruct::getAnon(
       {llvm::cast<llvm::GlobalVariable>(site)->getInitializer(), builder.getInt64(argument_bytes),
-       run_gang, builder.getInt64(has_gang_loops ? 1 : 0), next,
-       builder.getInt64(single_gang ? 1 : 0), llvm::Constant::getNullValue(builder.getPtrTy())});
+       or_null(cpu.run_gang),
+       builder.getInt64(kHetcIsDescribed | (cpu.has_gang_loops ? kHetcHasGangLoops : 0)), next,
+       builder.getInt64(single_gang ? 1 : 0), null, or_null(cpu.description.work),
+       or_null(cpu.description.spans), builder.getInt64(cpu.description.span_count)});
   auto* descriptor = new llvm::GlobalVariable(module, contents->getType(), /*isConstant=*/false,
                                               llvm::GlobalValue::ExternalLinkage, contents, name);
   descriptor->setVisibility(llvm::GlobalValue::HiddenVisibility);
@@ -43,7 +45,7 @@ llvm::GlobalVariable* Describe(llvm::Function& stage, llvm::Value* site, llvm::C
 }
 
 // Turns the control's calls into those of the runtime. The result is a HetcControl.
-llvm::Function* LowerControl(const Stages& stages, llvm::Value* site) {
+llvm::Function* LowerControl(const Stages& stages, llvm::Value* site, const CpuOptions& options) {
   llvm::IRBuilder<> builder(site->getContext());
   llvm::Function* control =
       AppendParameters(*stages.control, {builder.getPtrTy(), builder.getPtrTy()});
@@ -57,7 +59,7 @@ llvm::Function* LowerControl(const Stages& stages, llvm::Value* site) {
     llvm::Value* block =
         ArgumentLayout(*stage).Pack(builder, llvm::to_vector_of<llvm::Value*>(call->args()));
     llvm::Value* descriptor =
-        Describe(*stage, site, llvm::Constant::getNullValue(builder.getPtrTy()));
+        Define(*stage, site, llvm::Constant::getNullValue(builder.getPtrTy()), options);
     EmitCall(builder, "hetc_launch_stage", builder.getVoidTy(), {queue, descriptor, block, sizes});
     call->eraseFromParent();
   }
@@ -117,7 +119,7 @@ void MergeSizes(llvm::Function& kernel, llvm::CallInst& launch) {
   note(kLanesAttribute, kLaunchLanes);
 }
 
-void LowerLaunch(llvm::CallInst& launch, const Stages& stages) {
+void LowerLaunch(llvm::CallInst& launch, const Stages& stages, const CpuOptions& options) {
   llvm::IRBuilder<> builder(&launch);
   llvm::Value* queue = launch.getArgOperand(kLaunchQueue);
   llvm::Value* site = launch.getArgOperand(kLaunchSite);
@@ -138,11 +140,11 @@ void LowerLaunch(llvm::CallInst& launch, const Stages& stages) {
   }
   if (stages.control != nullptr) {
     EmitCall(builder, "hetc_launch_control", builder.getVoidTy(),
-             {site, queue, LowerControl(stages, site), block, sizes});
+             {site, queue, LowerControl(stages, site, options), block, sizes});
   } else {
     llvm::Constant* descriptor = llvm::Constant::getNullValue(builder.getPtrTy());
     for (llvm::Function* stage : llvm::reverse(stages.functions)) {
-      descriptor = Describe(*stage, site, descriptor);
+      descriptor = Define(*stage, site, descriptor, options);
     }
     EmitCall(builder, "hetc_launch", builder.getVoidTy(), {queue, descriptor, block, sizes});
   }

@@ -12,6 +12,8 @@ void Replace(llvm::Instruction* marker, llvm::Value* value) {
   marker->eraseFromParent();
 }
 
+}  // namespace
+
 void ExpandInduction(llvm::CallInst* marker) {
   llvm::IRBuilder<> builder(marker);
   llvm::Type* wide =
@@ -23,7 +25,11 @@ void ExpandInduction(llvm::CallInst* marker) {
                                       /*IsNUW=*/false, /*IsNSW=*/no_wrap));
 }
 
-}  // namespace
+void ExpandTotal(llvm::CallInst* total) {
+  llvm::IRBuilder<> builder(total);
+  Replace(total, Reducer::OfTotal(*total).Combine(builder, total->getArgOperand(kTotalBefore),
+                                                  total->getArgOperand(kTotalPartial)));
+}
 
 llvm::Value* EmitProduct(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> factors) {
   llvm::Value* product = factors.front();
@@ -103,12 +109,8 @@ void ReplaceLastStores(const Loop& loop,
 
 void EraseLoopMarkers(llvm::Function& function) {
   for (llvm::CallInst* marker : MarkersIn(function, kInductionMarker)) ExpandInduction(marker);
-  for (llvm::CallInst* total : MarkersIn(function, kTotalMarker)) {
-    llvm::IRBuilder<> builder(total);
-    Replace(total, Reducer::OfTotal(*total).Combine(builder, total->getArgOperand(kTotalBefore),
-                                                    total->getArgOperand(kTotalPartial)));
-  }
-  for (const char* name : {kLoopEndMarker, kLoopBeginMarker}) {
+  for (llvm::CallInst* total : MarkersIn(function, kTotalMarker)) ExpandTotal(total);
+for (const char* name : {kLoopEndMarker, kLoopBeginMarker}) {
     for (llvm::CallInst* marker : MarkersIn(function, name)) marker->eraseFromParent();
   }
 }

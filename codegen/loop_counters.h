@@ -7,6 +7,10 @@
 
 namespace hetc::codegen {
 
+// Each replaces one marker by what it means on one thread.
+void ExpandInduction(llvm::CallInst* marker);
+void ExpandTotal(llvm::CallInst* total);
+
 llvm::Value* EmitProduct(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> factors);
 llvm::Value* EmitDivideRoundingUp(llvm::IRBuilderBase& builder, llvm::Value* a, llvm::Value* b);
 

@@ -1,5 +1,7 @@
 #include "codegen/optimize.h"
 
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/Passes/PassBuilder.h"
 
 namespace hetc::codegen {
@@ -30,6 +32,23 @@ void RunPasses(llvm::Function& function, llvm::StringRef pipeline) {
 
 void RunPasses(llvm::Module& module, llvm::StringRef pipeline, llvm::TargetMachine* machine) {
   Run(module, pipeline, machine);
+}
+
+void SplitSmallAggregates(llvm::Function& function) {
+  bool has_some = false;
+  for (llvm::Instruction& step : llvm::instructions(function)) {
+    const bool is_access = llvm::isa<llvm::LoadInst, llvm::StoreInst>(step);
+    llvm::Type* type = is_access ? llvm::getLoadStoreType(&step) : step.getType();
+    // The user's own vectors stay.
+    if (type->isVectorTy() &&
+        function.getDataLayout().getTypeSizeInBits(type).getKnownMinValue() > 64)
+      return;
+    has_some |= type->isVectorTy() ||
+                (is_access && type->isStructTy() && type->getStructNumElements() == 2);
+  }
+  if (has_some)
+    RunPasses(function,
+              "scalarizer<load-store>,instcombine<no-verify-fixpoint>,sroa<modify-cfg>,adce");
 }
 
 void Simplify(llvm::Function& function) {

@@ -28,7 +28,9 @@ constexpr std::pair<llvm::StringLiteral, void (*)(llvm::Function&)> kSteps[] = {
     {"hetc-expand-reductions", ExpandReductions},
     {"hetc-assign-gpu-levels",
      [](llvm::Function& kernel) { AssignGpuLevels(kernel, DeviceFamily::kNvidia); }},
-    {"hetc-map-to-cpu", [](llvm::Function& kernel) { MapKernelToCpu(kernel); }},
+    {"hetc-map-to-cpu", [](llvm::Function& kernel) { MapKernelToCpu(kernel, {}); }},
+    {"hetc-tune-for-cpu",
+     [](llvm::Function& kernel) { MapKernelToCpu(kernel, {.optimizes = true}); }},
 };
 
 }  // namespace

@@ -38,7 +38,7 @@ llvm::Constant* Number(llvm::Type* type, int value) {
     llvm::Type* part = complex->getElementType(0);
     return llvm::ConstantStruct::get(complex, {Number(part, value), Number(part, 0)});
   }
-  return type->isIntegerTy() ? llvm::ConstantInt::getSigned(type, value)
+  return type->isIntOrIntVectorTy() ? llvm::ConstantInt::getSigned(type, value)
                              : llvm::ConstantFP::get(type, value);
 }
 
@@ -48,7 +48,7 @@ llvm::Value* IsTrue(llvm::IRBuilderBase& builder, llvm::Value* value) {
     return builder.CreateOr(real, IsTrue(builder, builder.CreateExtractValue(value, 1)));
   }
   llvm::Constant* zero = Number(value->getType(), 0);
-  return value->getType()->isIntegerTy() ? builder.CreateICmpNE(value, zero)
+  return value->getType()->isIntOrIntVectorTy() ? builder.CreateICmpNE(value, zero)
                                          : builder.CreateFCmpUNE(value, zero);
 }
 
@@ -213,7 +213,7 @@ llvm::Value* Reducer::Combine(llvm::IRBuilderBase& builder, llvm::Value* a, llvm
 }
 
 llvm::Function* Reducer::AtomicCombiner(llvm::Module& module) const {
-  const std::string name = "hetc_combine_" + Name();
+  const std::string name = kCombinerPrefix + Name();
   if (llvm::Function* existing = module.getFunction(name)) return existing;
   llvm::IRBuilder<> builder(module.getContext());
   llvm::Function* function =

@@ -10,6 +10,9 @@
 
 namespace hetc::codegen {
 
+// How the name of each Reducer::AtomicCombiner starts.
+inline constexpr char kCombinerPrefix[] = "hetc_combine_";
+
 struct Reducer {
   ReductionOperator op;
   ScalarKind kind;

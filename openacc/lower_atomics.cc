@@ -115,9 +115,13 @@ class Variable {
       if (op->getOperand(side) != update.getArgument(0)) continue;
       mlir::Value other = op->getOperand(1 - side);
       if (other.getParentBlock() != &update) return {{*kind, other}};
-      if (auto constant = other.getDefiningOp<LLVM::ConstantOp>()) {
-        return {{*kind, emitter_.clone(*constant)->getResult(0)}};
+      // Nothing else reads the old value, so the rest of the update can come first.
+      if (!update.getArgument(0).hasOneUse() || !op->hasOneUse()) continue;
+      mlir::IRMapping values;
+      for (mlir::Operation& step : update.without_terminator()) {
+        if (&step != op) emitter_.clone(step, values);
       }
+      return {{*kind, values.lookup(other)}};
     }
     return std::nullopt;
   }

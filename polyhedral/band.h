@@ -36,7 +36,7 @@ struct Band {
 
   // The bands above a kernel are loops on the host.
   bool is_kernel = false;
-  bool is_uneven = false;  // Its grid's points differ in cost, and are dealt out in turn.
+  bool is_tiled = false;  // For the CPU: its grid's points are tiles, which are dealt out in turn.
   int64_t lanes = 0;
   std::vector<const Access*> staged;
   std::string note;  // What was done to it, for the remark.

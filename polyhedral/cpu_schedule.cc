@@ -72,7 +72,28 @@ bool KeepsLocality(const Model& model, const Nest& nest, const Band& schedule) {
 // With fewer members a wavefront of tiles holds too little work for its launches.
 bool SuitsWavefront(const Band& band) { return band.members.size() >= 3; }
 
-Band Choose(const Model& model, const Nest& nest) {
+// Whether its parallel loops have sequential ones inside. Iterations in lockstep then share
+// operands, and keep their sums in registers.
+bool SuitsLockstep(const Band& band) {
+  return band.HasParallelMember() &&
+         !(band.IsInnermost() && llvm::all_of(band.members, std::mem_fn(&Member::parallel)));
+}
+
+// Whether the nest as written keeps scalars in registers that the other order would make arrays.
+bool IsBetterAsWritten(const Model& model, const Nest& nest) {
+  const Quota quota(model.Scop().getIslCtx(), kChoosingQuota);
+  auto is_expanded = [&](const Variable& variable) {
+    return variable.is_scalar &&
+           variable.Accesses().intersect_domain(nest.original.instances).is_empty().is_false() &&
+           ContractedIn(*nest.parallel, variable) == nullptr;
+  };
+  const bool is_better = SuitsLockstep(nest.original) &&
+                         (!nest.parallel || llvm::any_of(model.Variables(), is_expanded));
+  return is_better && !quota.Exceeded();
+}
+
+Band Choose(const Model& model, const Nest& nest, bool has_lockstep) {
+  if (has_lockstep && IsBetterAsWritten(model, nest)) return nest.original;
   if (nest.parallel && nest.parallel->HasParallelism() &&
       KeepsLocality(model, nest, *nest.parallel)) {
     return *nest.parallel;
@@ -86,20 +107,10 @@ Band Choose(const Model& model, const Nest& nest) {
   return nest.original;
 }
 
-// Whether the first member's values all have the same iterations inside them.
-bool IsRectangular(const Band& band, const Functions& outer) {
-  Functions values = band.Values(outer);
-  const isl::set points = ValuesOf(band.instances, values);
-  const unsigned first = outer.size();
-  const isl::set without_first = points.eliminate(isl::dim::set, first, 1);
-  const isl::set only_first = points.eliminate(isl::dim::set, first + 1, values.size() - first - 1);
-  return band.IsInnermost() && without_first.intersect(only_first).is_subset(points).is_true();
-}
-
 class Arranger {
  public:
-  Arranger(const Model& model, llvm::ArrayRef<int64_t> tile_sizes)
-      : model_(model), tile_sizes_(tile_sizes) {}
+  Arranger(const Model& model, const CpuOptions& options)
+      : model_(model), tile_sizes_(options.tile_sizes), has_lockstep_(options.has_lockstep) {}
 
   void Arrange(Band& band, const Functions& outer) const {
     if (band.HasParallelMember()) {
@@ -121,6 +132,11 @@ class Arranger {
   }
 
   void ArrangeKernel(Band& band, const Functions& outer) const {
+    if (has_lockstep_ && tile_sizes_.empty() && SuitsLockstep(band)) {
+      const size_t parallel = band.PutParallelFirst();
+      for (size_t i = 0; i < parallel; ++i) band.members[i].role = Role::kGrid;
+      return;
+    }
     if (band.IsInnermost() && band.members.size() > 1) {
       const Strides strides(model_, band, outer);
       const size_t inner = BestInnermost(band, strides);
@@ -137,7 +153,6 @@ class Arranger {
     }
     band.PutParallelFirst();
     band.members.front().role = Role::kGrid;
-    band.is_uneven = !IsRectangular(band, outer);
   }
 
   // Around a vector loop, jamming lets a register serve several iterations. Around a sequential
@@ -182,7 +197,7 @@ class Arranger {
       band.members.push_back({Remainder(points[i].value, kJamFactor), false, Role::kJammed});
     }
     if (!jammed.empty()) band.note += ", unrolled and jammed";
-    band.is_uneven = true;
+    band.is_tiled = true;
   }
 
   // Tiles on one diagonal of the first two members do not depend on one another.
@@ -190,7 +205,7 @@ class Arranger {
     Band kernel = {.instances = band.instances,
                    .children = std::move(band.children),
                    .is_kernel = true,
-                   .is_uneven = true,
+                   .is_tiled = true,
                    .note = "a wavefront of tiles"};
     for (const auto [i, point] : llvm::enumerate(band.members)) {
       kernel.members.push_back({Quotient(point.value, TileSize(i, kWavefrontTile))});
@@ -206,19 +221,23 @@ class Arranger {
 
   const Model& model_;
   llvm::ArrayRef<int64_t> tile_sizes_;
+  bool has_lockstep_;
 };
 
 }  // namespace
 
-Band ChooseCpuSchedule(const Model& model, const std::vector<Nest>& nests) {
+Band ChooseCpuSchedule(const Model& model, const std::vector<Nest>& nests,
+                       const CpuOptions& options) {
   Band region = {model.Scop().getDomains()};
-  for (const Nest& nest : nests) region.children.push_back(Choose(model, nest));
+  for (const Nest& nest : nests)
+    region.children.push_back(
+        Choose(model, nest, options.has_lockstep && options.tile_sizes.empty()));
   return region;
 }
 
-void ArrangeForCpu(const Model& model, Band& region, llvm::ArrayRef<int64_t> tile_sizes) {
+void ArrangeForCpu(const Model& model, Band& region, const CpuOptions& options) {
   Fuse(model, region);
-  Arranger(model, tile_sizes).Arrange(region, {});
+  Arranger(model, options).Arrange(region, {});
 }
 
 }  // namespace hetc::polyhedral

@@ -8,11 +8,17 @@
 
 namespace hetc::polyhedral {
 
-// Each nest's best schedule for the CPU, one after another.
-Band ChooseCpuSchedule(const Model& model, const std::vector<Nest>& nests);
+struct CpuOptions {
+  llvm::ArrayRef<int64_t> tile_sizes;  // As in Options.
+  // Whether code generation will tile contractions for the registers and the caches by itself.
+  bool has_lockstep;
+};
 
-// `tile_sizes` as in Options.
-void ArrangeForCpu(const Model& model, Band& region, llvm::ArrayRef<int64_t> tile_sizes);
+// Each nest's best schedule for the CPU, one after another.
+Band ChooseCpuSchedule(const Model& model, const std::vector<Nest>& nests,
+                       const CpuOptions& options);
+
+void ArrangeForCpu(const Model& model, Band& region, const CpuOptions& options);
 
 }  // namespace hetc::polyhedral
 

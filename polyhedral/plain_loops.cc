@@ -1,5 +1,6 @@
 #include "polyhedral/plain_loops.h"
 
+#include "codegen/cpu/vector_unit.h"
 #include "codegen/device_code.h"
 #include "codegen/flatten.h"
 #include "codegen/kernel_form.h"
@@ -31,7 +32,10 @@ constexpr llvm::StringLiteral kLibraryPrefixes[] = {"_ZSt", "_ZNSt", "_ZNKSt", "
 class FunctionTransformer {
  public:
   FunctionTransformer(llvm::Function& function, const Options& options)
-      : options_(options), regions_(function) {}
+      : options_(options),
+        cpu_{options.tile_sizes, options.optimizes && (codegen::IsForBaselineProcessor(function) ||
+                                                       codegen::VectorUnitOf(function))},
+        regions_(function) {}
 
   void Run() {
     for (const llvm::Loop* loop : regions_.Loops()) ReportUnlessFound(*loop);
@@ -79,10 +83,10 @@ class FunctionTransformer {
       return ReportAll(region, "its bounds exceed the analysis's quota");
     }
     if (IsTiny(plan.work)) return ReportAll(region, "it has too few iterations");
-    Band on_cpu = ChooseCpuSchedule(model, nests);
+    Band on_cpu = ChooseCpuSchedule(model, nests, cpu_);
     bool exceeded = false;
     plan.cpu = Build(model, nests, /*for_gpu=*/false, exceeded, [&] {
-      ArrangeForCpu(model, on_cpu, options_.tile_sizes);
+      ArrangeForCpu(model, on_cpu, cpu_);
       return on_cpu;
     });
     if (options_.wants_gpu_code) {
@@ -154,6 +158,7 @@ class FunctionTransformer {
   }
 
   const Options& options_;
+  CpuOptions cpu_;
   Regions regions_;
   PendingKernels pending_;
 };

@@ -25,6 +25,7 @@ struct Remark {
 
 struct Options {
   bool wants_gpu_code = false;
+  bool optimizes = true;
   // Whether math calls may be the device's, which do not set `errno`.
   bool math_is_pure = true;
   // Outermost first. The last one also counts for deeper loops; none leaves the choice to us.

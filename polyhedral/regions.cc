@@ -187,6 +187,7 @@ void Canonicalize(llvm::Function& function, bool math_is_pure) {
   });
   if (math_is_pure) codegen::PurifyMathCalls(function);
   codegen::RunPasses(function, "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg");
+  codegen::SplitSmallAggregates(function);
   {
     Aliases aliases(function);
     HoistParameters(function, aliases.dominators, aliases.all);

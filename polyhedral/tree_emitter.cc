@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "codegen/kernel_form.h"
-#include "codegen/memory_uses.h"
+#include "codegen/loop_counters.h"
 #include "isl/id_to_ast_expr.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -18,17 +18,6 @@ namespace {
 
 constexpr unsigned kGangLoop = codegen::kRequestIndependent | 1;
 constexpr unsigned kVectorLoop = codegen::kRequestIndependent | codegen::kRequestVector;
-
-// The scalars that iterations share are private, and become values before the vectoriser runs.
-void MarkIndependent(const llvm::Loop& loop) {
-  llvm::SmallVector<llvm::Instruction*> accesses;
-  for (llvm::BasicBlock* block : loop.blocks()) {
-    for (llvm::Instruction& access : *block) {
-      if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)) accesses.push_back(&access);
-    }
-  }
-  codegen::MarkIndependentAccesses(accesses, loop.getLoopLatch());
-}
 
 void* UserOfCallee(const isl::ast_expr& call) { return call.op_arg(0).get_id().get_user(); }
 
@@ -101,16 +90,31 @@ void TreeEmitter::createFor(isl_ast_node* node) {
   llvm::CmpInst::Predicate test = llvm::CmpInst::ICMP_SLE;
   llvm::Value* first = Evaluate(loop.init());
   llvm::Value* last = Evaluate(getUpperBound(loop, test));
-  llvm::BasicBlock* exit = nullptr;
-  llvm::Value* counter =
-      polly::createLoop(first, last, Evaluate(loop.inc()), Builder, LI, DT, exit, test);
+  llvm::Value* step = Evaluate(loop.inc());
   const isl::id name = loop.iterator().get_id();
+  auto body = [&](llvm::Value* counter) {
+    IDToValue[name.get()] = counter;
+    create(loop.body().release());
+    IDToValue.erase(name.get());
+  };
+  if (cpu_kernel_site_ == nullptr) {
+    llvm::BasicBlock* exit = nullptr;
+    body(polly::createLoop(first, last, step, Builder, LI, DT, exit, test));
+    Builder.SetInsertPoint(exit, exit->begin());
+    return;
+  }
+  // The CPU's mapping reads marker loops.
+  llvm::Value* length = Builder.CreateNSWSub(last, first);
+  if (test == llvm::CmpInst::ICMP_SLE) length = Builder.CreateNSWAdd(length, Builder.getInt64(1));
+  llvm::Value* trips =
+      Builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, length, Builder.getInt64(0));
+  if (step != Builder.getInt64(1)) trips = codegen::EmitDivideRoundingUp(Builder, trips, step);
   const bool is_parallel = parallel_counter_ == kParallelMark + name.name();
-  IDToValue[name.get()] = counter;
-  create(loop.body().release());
-  IDToValue.erase(name.get());
-  if (is_parallel) MarkIndependent(*LI.getLoopFor(llvm::cast<llvm::PHINode>(counter)->getParent()));
-  Builder.SetInsertPoint(exit, exit->begin());
+  EmitMarkerLoop(
+      trips, cpu_kernel_site_, is_parallel ? kVectorLoop | codegen::kRequestNoGang : 0, 0,
+      [&](llvm::ArrayRef<llvm::Value*> indices) {
+        body(codegen::EmitInduction(Builder, indices.front(), first, step, /*no_wrap=*/true));
+      });
 }
 
 void TreeEmitter::createUser(isl_ast_node* node) {
@@ -160,28 +164,37 @@ void TreeEmitter::EmitLaunch(const Kernel& kernel, const isl::ast_expr& call) {
                            .lanes = Builder.getInt64(kernel.band->lanes),
                            .devices = on_gpu_ ? codegen::kGpuOnly : codegen::kCpuOnly};
   if (on_gpu_ || !kernel.grid.empty()) pending.queue = queue_;
-  if (!on_gpu_ && !kernel.grid.empty()) {
+  // The runtime can tell the work of other kernels by itself.
+  if (!on_gpu_ && !kernel.grid.empty() && kernel.band->is_tiled) {
     llvm::Value* small =
         Builder.CreateICmpSLT(Evaluate(kernel.work), Builder.getInt64(kHetcLeastParallelWork));
     pending.gangs = Builder.CreateZExt(small, Builder.getInt64Ty());
   }
   pending.last = EmitIf(Builder.getTrue(), [&] {
     pending.first = Builder.GetInsertBlock();
+    if (!on_gpu_ && !kernel.grid.empty()) cpu_kernel_site_ = pending.site;
     EmitKernelBody(kernel, pending.site);
+    cpu_kernel_site_ = nullptr;
   });
   pending_.kernels.push_back(pending);
 }
 
 void TreeEmitter::EmitKernelBody(const Kernel& kernel, llvm::Value* site) {
+  llvm::SmallVector<llvm::AllocaInst*> scalars;
   for (const Variable* scalar : kernel.private_scalars) {
-    MoveScalar(*scalar, Builder.CreateAlloca(scalar->info->getElementType()));
+    llvm::AllocaInst* own = Builder.CreateAlloca(scalar->info->getElementType());
+    MoveScalar(*scalar, own);
+    if (!on_gpu_) scalars.push_back(own);
   }
   for (const Tile& tile : kernel.tiles) {
     tile.buffer.handle->setBasePtr(Builder.CreateAlloca(
         llvm::ArrayType::get(tile.buffer.handle->getElementType(), tile.elements)));
   }
   const unsigned levels = on_gpu_ && kernel.threads.empty() ? kGangLoop | kVectorLoop : kGangLoop;
-  EmitLoop(kernel.grid, site, levels, kernel.band->is_uneven ? 1 : 0, [&] {
+  EmitLoop(kernel.grid, site, levels, kernel.band->is_tiled ? 1 : 0, [&] {
+    // Otherwise a value might seem to pass from one iteration to the next.
+    for (llvm::AllocaInst* scalar : scalars)
+      Builder.CreateStore(llvm::PoisonValue::get(scalar->getAllocatedType()), scalar);
     EmitLoop(kernel.stages, site, 0, 0, [&] {
       for (const Tile& tile : kernel.tiles) {
         EmitLoop(tile.ranges, site, kVectorLoop, 0, [&] { EmitCopy(tile.load); });
@@ -200,6 +213,17 @@ void TreeEmitter::EmitLoop(const std::vector<Range>& ranges, llvm::Value* site, 
     firsts.push_back(Evaluate(range.first));
     trips.push_back(Evaluate(range.count));
   }
+  EmitMarkerLoop(trips, site, request, chunk, [&](llvm::ArrayRef<llvm::Value*> indices) {
+    for (const auto [range, first, index] : llvm::zip(ranges, firsts, indices)) {
+      IDToValue[range.parameter.get()] = Builder.CreateNSWAdd(first, index);
+    }
+    body();
+  });
+}
+
+void TreeEmitter::EmitMarkerLoop(llvm::ArrayRef<llvm::Value*> trips, llvm::Value* site,
+                                 unsigned request, int64_t chunk,
+                                 llvm::function_ref<void(llvm::ArrayRef<llvm::Value*>)> body) {
   llvm::Value* unset = Builder.getInt64(0);
   llvm::Value* loop =
       codegen::EmitVariadicCall(Builder, codegen::kLoopBeginMarker, Builder.getInt32Ty(),
@@ -209,12 +233,12 @@ void TreeEmitter::EmitLoop(const std::vector<Range>& ranges, llvm::Value* site, 
   llvm::CallInst* next =
       codegen::EmitCall(Builder, codegen::kLoopNextMarker, Builder.getInt1Ty(), loop);
   llvm::Instruction* last = EmitIf(next, [&] {
-    for (const auto [d, range] : llvm::enumerate(ranges)) {
-      llvm::Value* index = codegen::EmitCall(Builder, codegen::kLoopIndexMarker,
-                                             Builder.getInt64Ty(), {loop, Builder.getInt32(d)});
-      IDToValue[range.parameter.get()] = Builder.CreateNSWAdd(firsts[d], index);
+    llvm::SmallVector<llvm::Value*> indices;
+    for (size_t d = 0; d < trips.size(); ++d) {
+      indices.push_back(codegen::EmitCall(Builder, codegen::kLoopIndexMarker, Builder.getInt64Ty(),
+                                          {loop, Builder.getInt32(d)}));
     }
-    body();
+    body(indices);
   });
   pending_.loops.push_back({next, last});
   codegen::EmitCall(Builder, codegen::kLoopEndMarker, Builder.getVoidTy(), loop);

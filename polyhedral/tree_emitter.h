@@ -41,10 +41,14 @@ class TreeEmitter : public polly::IslNodeBuilder {
   void EmitLoop(const std::vector<Range>& ranges, llvm::Value* site, unsigned request,
                 int64_t chunk, llvm::function_ref<void()> body);
 
+  void EmitMarkerLoop(llvm::ArrayRef<llvm::Value*> trips, llvm::Value* site, unsigned request,
+                      int64_t chunk, llvm::function_ref<void(llvm::ArrayRef<llvm::Value*>)> body);
+
   PendingKernels& pending_;
   llvm::Value* queue_ = nullptr;
   bool on_gpu_ = false;
-  const Copy* copy_ = nullptr;  // Whose tree is being emitted.
+  llvm::Value* cpu_kernel_site_ = nullptr;  // Set inside a kernel that the CPU's team runs.
+  const Copy* copy_ = nullptr;              // Whose tree is being emitted.
   std::string parallel_counter_;
   std::map<const Variable*, llvm::Value*> slots_;
 };

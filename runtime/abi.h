@@ -10,7 +10,9 @@
 extern "C" {
 #pragma GCC visibility push(default)
 
-inline constexpr int32_t kHetcAbiVersion = 1;
+inline constexpr int32_t kHetcAbiVersion = 2;
+// Later versions only add to this one, so its objects run as they are.
+inline constexpr int32_t kHetcOldestAbiVersion = 1;
 
 // A directive's place in the source.
 struct HetcSite {
@@ -123,20 +125,45 @@ enum HetcLevels : uint32_t { kHetcGang = 1U << 0, kHetcWorker = 1U << 1, kHetcVe
 struct HetcGang {
   int64_t id[3];
   int64_t count[3];
+  // A kernel with `spans` shares out only these rows.
+  int64_t first_row = 0;
+  int64_t end_row = INT64_MAX;
+};
+
+// What one access of a kernel may touch. The rows are the iterations of the first dimension of its
+// gang loop; row r has `bytes` from `start + r * stride` on.
+struct HetcSpan {
+  int64_t start;
+  int64_t bytes;
+  int64_t stride;
+  int64_t writes;
+};
+
+inline constexpr size_t kHetcMostSpans = 96;
+
+enum HetcKernelTraits : int64_t {
+  // Gangs share out work. If not, one gang runs unless the launch asks for more.
+  kHetcHasGangLoops = 1,
+  kHetcIsDescribed = 2,  // Without it, the kernel ends before its member `work`.
 };
 
 struct HetcKernel {
   HetcSite site;
   int64_t argument_bytes;  // A multiple of 8.
   void (*run_gang)(const void* arguments, const HetcGang* gang);
-  // Whether gangs share out work. If not, one gang runs unless the launch asks for more.
-  int64_t has_gang_loops;
+  int64_t traits;
   // A kernel that runs after this one with the same arguments and sizes, or null.
   const HetcKernel* next_stage;
   // Runs as one gang whatever the launch asks for.
   int64_t single_gang;
   // Zero at first; the runtime's, to find the kernel's device code at once.
   mutable void* cache;
+  // About how many operations the CPU needs for a launch. May be null.
+  int64_t (*work)(const void* arguments);
+  // Writes `span_count` spans, and returns the number of rows; or zero if they do not hold. May be
+  // null.
+  int64_t (*spans)(const void* arguments, HetcSpan* spans);
+  int64_t span_count;
 };
 
 // What the user asked for; zero leaves the choice to the runtime.
@@ -172,6 +199,82 @@ void hetc_cpu_fork(void (*run_gang)(const void* arguments, const HetcGang* gang)
 // One lock for the CPU's atomic updates that are too wide for the hardware.
 void hetc_cpu_lock();
 void hetc_cpu_unlock();
+
+// The level of the x86-64 psABI that this processor has, from 1 to 4.
+int32_t hetc_cpu_level();
+// Of its largest cache.
+int64_t hetc_cpu_cache_bytes();
+
+// ---- Tiles --------------------------------------------------------------------------------------
+
+struct HetcRange {
+  int64_t first;
+  int64_t end;
+};
+
+enum HetcWalkFlags : int64_t {
+  kHetcByColumns = 1,  // The tiles of a column share data, so they should follow each other.
+  kHetcIsUneven = 2,   // Tiles differ in cost.
+};
+
+// One gang's way through `batches` grids of `rows` by `lanes` iterations with `steps` steps each.
+struct HetcWalk {
+  int64_t gang;
+  int64_t gangs;
+  int64_t batches;
+  int64_t rows;
+  int64_t lanes;
+  int64_t steps;
+  int64_t tile_rows;
+  int64_t tile_lanes;
+  int64_t panel_bytes;  // For each step of each column of tiles. If zero, all steps come at once.
+  int64_t state_bytes;  // For each tile.
+  int64_t flags;
+
+  // The present block. The steps of one piece of the grid come in order, and nothing in between.
+  int64_t batch;
+  HetcRange block_rows;
+  HetcRange block_lanes;
+  HetcRange block_steps;
+  void* panels;
+  void* states;  // They are kept from one block of steps to the next.
+
+  int64_t progress[4];  // The runtime's.
+};
+
+// Returns zero if there is no other block.
+int32_t hetc_cpu_next_block(HetcWalk* walk, int32_t is_first);
+
+// ---- Atomic updates that are put off ------------------------------------------------------------
+
+// The updates of one variable, combined. Its place in the table is its address, divided by its
+// size, modulo the table's size.
+struct HetcTally {
+  uint64_t key;  // The address, with a number for the kind of update in the top byte; or zero.
+  uint64_t value;
+};
+
+inline constexpr int64_t kHetcTallyEntries = 1 << 14;
+inline constexpr int kHetcTallyKindShift = 56;
+
+// The calling thread's table, which is empty.
+HetcTally* hetc_cpu_tally();
+// Applies what the entry holds, and gives it to `key`.
+void hetc_cpu_tally_start(HetcTally* entry, uint64_t key,
+                          void (*apply)(void* target, const void* value));
+// Applies all entries, and empties them.
+void hetc_cpu_tally_finish();
+
+// ---- Chains -------------------------------------------------------------------------------------
+// Synchronous launches on the CPU may be put off, so that several run a few rows at a time, while
+// those rows are in the cache. Each thread has its own chain.
+
+// The next launch may join the chain, and its caller will use the two functions below.
+void hetc_chain_next();
+// Before the host reads or writes memory. Finishes the chain if that matters to it.
+void hetc_chain_touch(const void* address, int64_t bytes, int32_t writes);
+// Before anything else that might notice.
+void hetc_chain_finish();
 
 // ---- Plain loops --------------------------------------------------------------------------------
 // They work on the host's values, whatever the present table holds.

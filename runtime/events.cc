@@ -138,6 +138,12 @@ void StartEvents() {
   }
 }
 
+void TraceChain(const HetcSite* site, size_t launches) {
+  if (tracing)
+    Trace("chain", {.site = site, .device_type = kHetcDeviceMulticore},
+          Format("kernels=%zu", launches));
+}
+
 void NotifyError(const HetcSite* site, acc_error_t code, const char* message) {
   acc_event_info info = {.error_event = {acc_ev_error, sizeof(acc_error_event_info),
                                          acc_construct_runtime_api, 0, nullptr, code, message, 0}};

@@ -36,6 +36,9 @@ inline std::atomic<bool> events_watched;
 // Reads HETC_TRACE and loads the tools, once.
 void StartEvents();
 
+// That so many launches, which were put off, run together.
+void TraceChain(const HetcSite* site, size_t launches);
+
 void NotifyError(const HetcSite* site, acc_error_t code, const char* message);
 
 // One event; or, if `kind` is a start, that event now and its end when the scope closes.

@@ -4,10 +4,12 @@
 #include <cinttypes>
 #include <cstring>
 #include <memory_resource>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "runtime/context.h"
+#include "runtime/cpu/chain.h"
 #include "runtime/cpu/team.h"
 #include "runtime/error.h"
 #include "runtime/events.h"
@@ -62,14 +64,20 @@ void CheckSizes(const HetcSite* site, const HetcSizes& asked) {
        "the number of gangs, workers or vector lanes is %" PRId64 ", but must be positive", least);
 }
 
-void Enqueue(HetcQueue& queue, const Launch& launch) {
+// `chained_work` is that of a launch that may join the chain.
+void Enqueue(HetcQueue& queue, const Launch& launch, std::optional<int64_t> chained_work = {}) {
   const EventScope event(acc_ev_enqueue_launch_start,
                          queue.OriginAt(&launch.kernel->site, acc_construct_parallel), launch);
+  if (chained_work && JoinChain(*launch.kernel, launch.parameter, *chained_work)) return;
+  hetc_chain_finish();
   queue.stream->Run(launch);
 }
 
 void LaunchCpuStage(HetcQueue& queue, const HetcKernel& kernel, const void* arguments,
-                    const HetcSizes& asked) {
+                    const HetcSizes& asked, bool may_chain) {
+  // A thread is not worth waking for fewer operations.
+  constexpr int64_t kLeastWorkOfGang = 500;
+  std::optional<int64_t> work;
   // Keeps the product of the three within 63 bits.
   constexpr int64_t kMostGangs[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
   Launch launch = {
@@ -78,12 +86,18 @@ void LaunchCpuStage(HetcQueue& queue, const HetcKernel& kernel, const void* argu
     for (int i = 0; i < 3; ++i) {
       launch.sizes.gangs[i] = std::clamp<int64_t>(asked.gangs[i], 1, kMostGangs[i]);
     }
-    if (asked.gangs[0] == 0 && kernel.has_gang_loops != 0 &&
+    if (asked.gangs[0] == 0 && (kernel.traits & kHetcHasGangLoops) != 0 &&
         queue.device_type == kHetcDeviceMulticore) {
-      launch.sizes.gangs[0] = TeamSize();
+      // What it reads may not be ready before an asynchronous kernel's turn.
+      if ((kernel.traits & kHetcIsDescribed) != 0 && kernel.work != nullptr &&
+          queue.async == kHetcAsyncSync)
+        work = kernel.work(arguments);
+      launch.sizes.gangs[0] =
+          work ? std::clamp<int64_t>(*work / kLeastWorkOfGang, 1, TeamSize()) : TeamSize();
     }
   }
-  Enqueue(queue, launch);
+  const bool is_plain = asked.gangs[1] <= 1 && asked.gangs[2] <= 1;
+  Enqueue(queue, launch, may_chain && is_plain && BuiltForMulticore() ? work : std::nullopt);
 }
 
 // Keeps a kernel's globals on the device for as long as it lives.
@@ -116,6 +130,7 @@ class MappedGlobals {
 
 void LaunchGpuStage(HetcQueue& queue, const HetcKernel& kernel, const void* arguments,
                     const HetcSizes& asked) {
+  hetc_chain_finish();
   Context& context = *queue.context;
   const LoadedKernel& loaded = FindKernel(kernel, context.type(), context.device());
   HetcNeeds needs = {-1, 0, 0, 0};
@@ -144,6 +159,13 @@ void LaunchGpuStage(HetcQueue& queue, const HetcKernel& kernel, const void* argu
   }
 }
 
+void LaunchOne(HetcQueue& queue, const HetcKernel& stage, const void* arguments,
+               const HetcSizes& asked, bool may_chain) {
+  if (!queue.context->device().info().shares_memory)
+    return LaunchGpuStage(queue, stage, arguments, asked);
+  LaunchCpuStage(queue, stage, arguments, asked, may_chain);
+}
+
 template <typename Launches>
 void RunConstruct(const HetcSite* site, HetcQueue& queue, const HetcSizes& asked,
                   Launches launches) {
@@ -151,7 +173,9 @@ void RunConstruct(const HetcSite* site, HetcQueue& queue, const HetcSizes& asked
   const EventScope event(acc_ev_compute_construct_start,
                          queue.OriginAt(site, acc_construct_parallel));
   Snapshot* snapshots = ClaimSnapshots(queue);
-  launches();
+  const bool may_chain = TakeLeaveToChain() && snapshots == nullptr;
+  launches(may_chain);
+  if (!may_chain) hetc_chain_finish();
   queue.Settle(site);
   ReleaseSnapshots(snapshots);
 }
@@ -175,22 +199,21 @@ const void* TakeSnapshot(const HetcSite* site, HetcQueue& queue, const void* hos
 
 void LaunchRegion(HetcQueue& queue, const HetcKernel& kernel, const void* arguments,
                   const HetcSizes& asked) {
-  RunConstruct(&kernel.site, queue, asked, [&] {
+  RunConstruct(&kernel.site, queue, asked, [&](bool may_chain) {
     for (const HetcKernel* stage = &kernel; stage != nullptr; stage = stage->next_stage) {
-      LaunchStage(queue, *stage, arguments, asked);
+      LaunchOne(queue, *stage, arguments, asked, may_chain);
     }
   });
 }
 
 void RunControl(const HetcSite* site, HetcQueue& queue, HetcControl control, const void* arguments,
                 const HetcSizes& asked) {
-  RunConstruct(site, queue, asked, [&] { control(arguments, &queue, &asked); });
+  RunConstruct(site, queue, asked, [&](bool) { control(arguments, &queue, &asked); });
 }
 
 void LaunchStage(HetcQueue& queue, const HetcKernel& stage, const void* arguments,
                  const HetcSizes& asked) {
-  const bool on_cpu = queue.context->device().info().shares_memory;
-  (on_cpu ? LaunchCpuStage : LaunchGpuStage)(queue, stage, arguments, asked);
+  LaunchOne(queue, stage, arguments, asked, TakeLeaveToChain());
 }
 
 void Fetch(const HetcSite* site, HetcQueue& queue, void* host, const void* snapshot, size_t bytes) {

@@ -38,7 +38,7 @@ const CachedKernel* CacheOf(const HetcKernel& kernel) {
 }
 
 void CheckVersion(int32_t abi_version) {
-  if (abi_version == kHetcAbiVersion) return;
+  if (abi_version >= kHetcOldestAbiVersion && abi_version <= kHetcAbiVersion) return;
   Fail(
       nullptr, acc_error_other,
       "part of this program was compiled for version %d of the runtime's ABI, but this runtime has "

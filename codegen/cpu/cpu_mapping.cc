@@ -1,55 +1,25 @@
 #include "codegen/cpu/cpu_mapping.h"
 
-#include <cstddef>
-
 #include "codegen/arguments.h"
 #include "codegen/assign_levels.h"
 #include "codegen/cpu/fork_loops.h"
+#include "codegen/cpu/lockstep/lockstep.h"
+#include "codegen/cpu/prepare_loops.h"
+#include "codegen/cpu/shares.h"
+#include "codegen/cpu/tally_atomics.h"
 #include "codegen/cpu/vector_hints.h"
+#include "codegen/cpu/vector_unit.h"
+#include "codegen/cpu/versions.h"
 #include "codegen/expand_reductions.h"
 #include "codegen/heap_arrays.h"
 #include "codegen/kernel_form.h"
 #include "codegen/loop_counters.h"
 #include "codegen/memory_uses.h"
-#include "runtime/abi.h"
 
 namespace hetc::codegen {
 namespace {
 
 constexpr uint64_t kLargestStackArray = uint64_t{256} << 10;
-
-// The iterations of one gang: `length` from `first` on, and again every `period`, if that is set.
-struct Share {
-  llvm::Value* first;
-  llvm::Value* length;
-  llvm::Value* period = nullptr;
-};
-
-Share EmitShare(llvm::IRBuilderBase& builder, const Loop& loop, llvm::Value* total,
-                llvm::Value* gang) {
-  const unsigned dimension = loop.Request() & kGangDimensionMask;
-  if (dimension == 0) return {builder.getInt64(0), total};
-  if (gang == nullptr) gang = EmitCall(builder, "hetc_cpu_gang", builder.getPtrTy(), {});
-  auto field = [&](size_t offset) {
-    const size_t position = offset + (dimension - 1) * sizeof(int64_t);
-    return builder.CreateLoad(builder.getInt64Ty(),
-                              builder.CreateInBoundsPtrAdd(gang, builder.getInt64(position)));
-  };
-  llvm::Value* id = field(offsetof(HetcGang, id));
-  llvm::Value* count = field(offsetof(HetcGang, count));
-  llvm::Value* chunk = loop.begin->getArgOperand(kLoopChunk);
-  if (auto* known = llvm::dyn_cast<llvm::ConstantInt>(chunk); !known || known->getSExtValue() > 0) {
-    chunk = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, chunk, builder.getInt64(1));
-    llvm::Value* first = builder.CreateMul(id, chunk);
-    return {first, chunk, builder.CreateMul(count, chunk)};
-  }
-  llvm::Value* least = builder.CreateUDiv(total, count);
-  llvm::Value* spare = builder.CreateURem(total, count);
-  llvm::Value* spare_before = builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, id, spare);
-  llvm::Value* first = builder.CreateAdd(builder.CreateMul(id, least), spare_before);
-  llvm::Value* extra = builder.CreateZExt(builder.CreateICmpULT(id, spare), builder.getInt64Ty());
-  return {first, builder.CreateAdd(least, extra)};
-}
 
 // A loop around the loop, whose body runs at least once, so that the header still dominates all
 // that it did.
@@ -154,14 +124,12 @@ void MapLoop(const Loop& loop, llvm::Value* gang) {
   });
 }
 
-// Returns whether gangs share work. Without `gang`, gang loops ask the runtime for theirs.
-bool MapLoops(llvm::Function& function, llvm::Value* gang) {
-  bool has_gang_loops = llvm::any_of(function, CallsGangRoutine);
+// Without `gang`, gang loops ask the runtime for theirs.
+void MapLoops(llvm::Function& function, llvm::Value* gang) {
   LoopNest nest(function);
   for (const Loop& loop : nest.Loops()) AddVectorHints(loop);
   // Outer loops first: mapping a loop adds blocks that those around it do not know.
   for (const Loop& loop : nest.Loops()) {
-    has_gang_loops |= (loop.Request() & kGangDimensionMask) != 0;
     if (loop.next != nullptr) MapLoop(loop, gang);
   }
   EraseLoopMarkers(function);
@@ -169,23 +137,57 @@ bool MapLoops(llvm::Function& function, llvm::Value* gang) {
     const std::optional<llvm::TypeSize> bytes = array->getAllocationSize(function.getDataLayout());
     if (!bytes || *bytes > kLargestStackArray) MoveToHeap(array);
   }
-  return has_gang_loops;
+}
+
+bool AsksFor(llvm::Function& function, unsigned requests) {
+  return llvm::any_of(MarkersIn(function, kLoopBeginMarker),
+                      [&](llvm::CallInst* begin) { return Loop{begin}.AsksAnywhere(requests); });
+}
+
+llvm::Function* Finish(llvm::Function& kernel, bool is_tuned, const Reporter& reporter) {
+  llvm::Value* gang = kernel.getArg(kernel.arg_size() - 1);
+  if (is_tuned) {
+    if (const std::optional<VectorUnit> unit = VectorUnitOf(kernel)) {
+      UseFullWidth(kernel, *unit);
+      lockstep::RunInLockstep(kernel, *unit, gang, reporter);
+    }
+    BalanceGangs(kernel, gang);
+  }
+  MapLoops(kernel, gang);
+  llvm::Function* entry = PackArguments(kernel, /*kept=*/1);
+  for (llvm::Argument& parameter : entry->args()) parameter.addAttr(llvm::Attribute::NoAlias);
+  return entry;
 }
 
 }  // namespace
 
-CpuKernel MapKernelToCpu(llvm::Function& kernel) {
+CpuKernel MapKernelToCpu(llvm::Function& kernel, const CpuOptions& options) {
   if (AttributeOf(kernel, kKernelAttribute) == kOnceKernel) {
-    for (llvm::Function* loop : ForkLoops(kernel)) MapKernelToCpu(*loop);
+    for (llvm::Function* loop : ForkLoops(kernel))
+      MapKernelToCpu(*loop, options).description.Erase();
   }
   ExpandReductions(kernel);
   AssignCpuLevels(kernel);
+  CpuKernel mapped = {.has_gang_loops = AsksFor(kernel, kGangDimensionMask) ||
+                                        llvm::any_of(kernel, CallsGangRoutine)};
+  const bool is_tuned = options.optimizes && AsksFor(kernel, kRequestIndependent);
+  if (is_tuned) {
+    PrepareLoops(kernel);
+    MarkOnlyGangLoop(kernel);
+    if (mapped.has_gang_loops) mapped.description = Describe(kernel);
+    TallyAtomics(kernel, options.reporter);
+  }
   llvm::Function* with_gang =
       AppendParameters(kernel, llvm::PointerType::getUnqual(kernel.getContext()));
-  const bool has_gang_loops = MapLoops(*with_gang, with_gang->getArg(with_gang->arg_size() - 1));
-  llvm::Function* entry = PackArguments(*with_gang, /*kept=*/1);
-  for (llvm::Argument& parameter : entry->args()) parameter.addAttr(llvm::Attribute::NoAlias);
-  return {entry, has_gang_loops};
+  if (mapped.description.spans != nullptr)
+    KeepToRows(*with_gang, with_gang->getArg(with_gang->arg_size() - 1));
+  auto finish = [&](llvm::Function& version) {
+    return Finish(version, is_tuned, options.reporter);
+  };
+  mapped.run_gang = is_tuned && IsForBaselineProcessor(*with_gang)
+                        ? MakeVersions(*with_gang, finish)
+                        : finish(*with_gang);
+  return mapped;
 }
 
 void MapRoutineToCpu(llvm::Function& routine) {

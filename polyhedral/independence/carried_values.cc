@@ -4,7 +4,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "polyhedral/independence/counted_loops.h"
+#include "codegen/analysis/counted_loops.h"
 #include "polyhedral/independence/scalars.h"
 
 namespace hetc::polyhedral {
@@ -94,7 +94,7 @@ class Web {
   }
 
   std::optional<Carried> Classify() {
-    llvm::Value* next = start_.getIncomingValueForBlock(LatchOf(loop_));
+    llvm::Value* next = start_.getIncomingValueForBlock(codegen::LatchOf(loop_));
     for (llvm::Value* member : llvm::drop_begin(members_)) {
       if (!Accept(*llvm::cast<Instruction>(member))) return std::nullopt;
     }
@@ -279,7 +279,7 @@ void UncoupleReduction(const Carried& carried, const Loop& loop, llvm::Value* fi
   }
   builder.SetInsertPoint(loop.body.front()->getFirstInsertionPt());
   value.replaceAllUsesWith(narrow(builder, builder.CreateLoad(type, copy)));
-  llvm::BasicBlock* latch = LatchOf(loop);
+  llvm::BasicBlock* latch = codegen::LatchOf(loop);
   builder.SetInsertPoint(latch->getTerminator());
   builder.CreateStore(builder.CreateZExt(value.getIncomingValueForBlock(latch), type), copy);
   value.eraseFromParent();
@@ -295,7 +295,7 @@ void UncoupleFlag(const Carried& carried, const Loop& loop, llvm::Value* first) 
   llvm::Value* copy =
       AddReduction(carried, loop, type, PlaceResult(carried, loop, builder.getInt32(0), choose));
   value.replaceAllUsesWith(builder.CreateNot(carried.flag));
-  llvm::BasicBlock* latch = LatchOf(loop);
+  llvm::BasicBlock* latch = codegen::LatchOf(loop);
   builder.SetInsertPoint(latch->getTerminator());
   llvm::Value* is_set = builder.CreateZExt(
       builder.CreateICmpEQ(value.getIncomingValueForBlock(latch), carried.flag), type);

@@ -3,15 +3,15 @@
 #include <utility>
 #include <vector>
 
+#include "codegen/analysis/counted_loops.h"
+#include "codegen/analysis/dependences.h"
+#include "codegen/analysis/origins.h"
+#include "codegen/analysis/restructure.h"
 #include "codegen/assign_levels.h"
 #include "codegen/kernel_form.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CFG.h"
 #include "polyhedral/independence/carried_values.h"
-#include "polyhedral/independence/counted_loops.h"
-#include "polyhedral/independence/dependences.h"
-#include "polyhedral/independence/origins.h"
-#include "polyhedral/independence/restructure.h"
 #include "polyhedral/independence/scalars.h"
 
 namespace hetc::polyhedral {
@@ -20,19 +20,12 @@ namespace {
 using codegen::kEveryFamily;
 using codegen::kRequestAuto;
 using codegen::Loop;
+using codegen::Report;
 
 // A loop of its own with no more iterations than this is not worth sharing out.
 constexpr uint64_t kFewIterations = 4;
 // Two parallel dimensions fill a GPU, and loops inside them would only add barriers.
 constexpr size_t kEnoughDimensions = 2;
-
-void Report(const LoopReport& report, llvm::Value* site, const std::string& text) {
-  const std::string location = codegen::LocationOf(site);
-  const auto [file, digits] = llvm::StringRef(location).rsplit(':');
-  unsigned line = 0;
-  llvm::to_integer(digits, line);
-  report(file.str(), line, text);
-}
 
 bool AsksInside(const Loop& loop, unsigned bits) {
   return llvm::any_of(loop.children, [&](const Loop* child) {
@@ -119,7 +112,8 @@ struct Parallel {
 // Decides on one loop with no parallel `auto` loop around it, and on the loops inside.
 class NestPlan {
  public:
-  NestPlan(Loop& root, const llvm::DominatorTree& dominators, llvm::ArrayRef<Origin> origins)
+  NestPlan(Loop& root, const llvm::DominatorTree& dominators,
+           llvm::ArrayRef<codegen::Origin> origins)
       : root_(root), space_(root, dominators), origins_(origins) {
     auto* after = root.end != nullptr ? root.end->getParent()->getSingleSuccessor() : nullptr;
     repeats_ = root.parent != nullptr ||
@@ -149,7 +143,7 @@ class NestPlan {
     }
     if (condition_.Size() != 0) {
       llvm::IRBuilder<> builder(root_.begin);
-      AddFallback(root_, condition_.Emit(builder, space_.Symbols()));
+      codegen::AddFallback(root_, condition_.Emit(builder, space_.Symbols()));
     }
     for (const auto& [one, asked] : llvm::zip(parallel_, requests)) {
       Loop& loop = *one.loop;
@@ -162,7 +156,7 @@ class NestPlan {
           request = (request & ~codegen::kGangDimensionMask) | codegen::kRequestNoGang;
         return request | codegen::kRequestIndependent;
       });
-      for (const Loop* inner : one.collapsed) Collapse(loop, *inner);
+      for (const Loop* inner : one.collapsed) codegen::Collapse(loop, *inner);
       for (const Carried& carried : one.carried) Uncouple(carried, loop);
     }
   }
@@ -200,7 +194,7 @@ class NestPlan {
       }
       carried.push_back(*found);
     }
-    const Verdict verdict = JudgeMemory(loop, root_, space_, origins_);
+    const codegen::Verdict verdict = codegen::JudgeMemory(loop, root_, space_, origins_);
     if (!verdict.obstacle.empty()) return verdict.obstacle;
     auto is_read_anew = [&](unsigned s) { return IsReadAnew(space_.Symbols()[s], false); };
     if (repeats_ && DimensionsAround(root_) == 0 && verdict.condition.Mentions(is_read_anew)) {
@@ -227,7 +221,7 @@ class NestPlan {
     std::string obstacle;
     if (dimensions >= kEnoughDimensions && !loop.AsksAnywhere(codegen::kThreadLevels)) {
       obstacle = "the loops around it use all threads";
-    } else if (loop.next != nullptr && IsShort(loop) && !IsPerfectNest(loop)) {
+    } else if (loop.next != nullptr && IsShort(loop) && !codegen::IsPerfectNest(loop)) {
       obstacle = "it is short";
     } else {
       obstacle = Judge(loop, /*may_leave_values=*/dimensions == 0, parallel.carried);
@@ -239,7 +233,7 @@ class NestPlan {
     remarks_.emplace_back(&loop, "parallel" + DescribeReductions(parallel.carried));
     dimensions += DimensionsOf(loop);
     Loop* innermost = &loop;
-    while (AsksOnlyAuto(*innermost) && IsPerfectNest(*innermost)) {
+    while (AsksOnlyAuto(*innermost) && codegen::IsPerfectNest(*innermost)) {
       Loop& inner = *innermost->children.front();
       llvm::SmallVector<Carried> passed;
       if (!AsksOnlyAuto(inner) || IsShort(inner) ||
@@ -256,16 +250,16 @@ class NestPlan {
   }
 
   Loop& root_;
-  IndexSpace space_;
-  llvm::ArrayRef<Origin> origins_;
+  codegen::IndexSpace space_;
+  llvm::ArrayRef<codegen::Origin> origins_;
   bool repeats_;
   std::vector<Parallel> parallel_;  // Outer loops first.
-  Condition condition_;
+  codegen::Condition condition_;
   std::vector<std::pair<const Loop*, std::string>> remarks_;
 };
 
 // Settles `auto` loops until one changes the kernel's shape. Returns false if none was left.
-bool JudgeNextNest(llvm::Function& kernel, llvm::ArrayRef<Origin> origins, bool runs_once,
+bool JudgeNextNest(llvm::Function& kernel, llvm::ArrayRef<codegen::Origin> origins, bool runs_once,
                    const LoopReport& report) {
   codegen::LoopNest nest(kernel);
   const llvm::DominatorTree dominators(kernel);
@@ -291,7 +285,8 @@ void ReportDirectedLoops(llvm::Function& kernel, const LoopReport& report) {
   }
 }
 
-void JudgeKernel(llvm::CallInst& launch, llvm::ArrayRef<Origin> origins, const LoopReport& report) {
+void JudgeKernel(llvm::CallInst& launch, llvm::ArrayRef<codegen::Origin> origins,
+                 const LoopReport& report) {
   llvm::Function& kernel = codegen::KernelOf(launch);
   const llvm::StringRef mode = codegen::AttributeOf(kernel, codegen::kKernelAttribute);
   if (mode == codegen::kSerialKernel) return;
@@ -299,7 +294,7 @@ void JudgeKernel(llvm::CallInst& launch, llvm::ArrayRef<Origin> origins, const L
   if (mode == codegen::kOnceKernel) PromoteScalars(kernel, origins);
   NameExtrema(kernel);
   auto& site = llvm::cast<llvm::GlobalVariable>(*launch.getArgOperand(codegen::kLaunchSite));
-  for (const auto& [place, reason] : CountLoops(kernel, origins, site)) {
+  for (const auto& [place, reason] : codegen::CountLoops(kernel, origins, site)) {
     Report(report, place, std::string("loop is sequential: ") + reason);
   }
   const bool runs_once = mode == codegen::kOnceKernel || MayRunOnce(launch);
@@ -312,8 +307,8 @@ void JudgeKernel(llvm::CallInst& launch, llvm::ArrayRef<Origin> origins, const L
 
 void FindIndependentLoops(llvm::ArrayRef<llvm::CallInst*> launches, const LoopReport& report) {
   // Origins depend on what other kernels read, so all are found before any kernel changes.
-  std::vector<std::vector<Origin>> origins;
-  for (llvm::CallInst* launch : launches) origins.push_back(FindOrigins(*launch));
+  std::vector<std::vector<codegen::Origin>> origins;
+  for (llvm::CallInst* launch : launches) origins.push_back(codegen::FindOrigins(*launch));
   for (const auto& [launch, own] : llvm::zip(launches, origins)) JudgeKernel(*launch, own, report);
 }
 

@@ -17,12 +17,12 @@ using codegen::MemoryUse;
 constexpr char kNameMetadata[] = "hetc.variable";
 constexpr char kWriteBackMetadata[] = "hetc.write_back";
 
-void EraseDeadWrites(llvm::Argument& scalar, const Origin& origin) {
+void EraseDeadWrites(llvm::Argument& scalar, const codegen::Origin& origin) {
   for (const MemoryUse& use : codegen::MemoryUsesOf(&scalar)) {
     llvm::Instruction* user = use.User();
     const bool is_write = (llvm::isa<llvm::StoreInst>(user) && !user->isVolatile()) ||
                           codegen::AsMarker(user, codegen::kStoreLastMarker) != nullptr;
-    if (is_write && !use.escapes && !IsReadAfter(*user, scalar, origin.is_read_later)) {
+    if (is_write && !use.escapes && !codegen::IsReadAfter(*user, scalar, origin.is_read_later)) {
       user->eraseFromParent();
     }
   }
@@ -102,7 +102,7 @@ void NameNewValues(llvm::Function& kernel, llvm::StringRef name) {
 
 }  // namespace
 
-void PromoteScalars(llvm::Function& kernel, llvm::ArrayRef<Origin> origins) {
+void PromoteScalars(llvm::Function& kernel, llvm::ArrayRef<codegen::Origin> origins) {
   const codegen::LoopNest nest(kernel);
   llvm::DominatorTree dominators(kernel);
   NameNewValues(kernel, "");

@@ -6,13 +6,13 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/IR/Function.h"
-#include "polyhedral/independence/origins.h"
+#include "codegen/analysis/origins.h"
 
 namespace hetc::polyhedral {
 
 // Each is read at the start, and written at the end if anything reads it later. Its values get its
 // name. One that an independent loop writes stays in memory.
-void PromoteScalars(llvm::Function& kernel, llvm::ArrayRef<Origin> origins);
+void PromoteScalars(llvm::Function& kernel, llvm::ArrayRef<codegen::Origin> origins);
 
 // Whether it writes a whole promoted scalar back. The kernel reads that only at its start.
 bool IsWriteBack(const llvm::StoreInst& store);

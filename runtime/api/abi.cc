@@ -23,6 +23,12 @@ std::span<HetcOperand> Span(HetcOperand* operands, int64_t count) {
   return {operands, static_cast<size_t>(count)};
 }
 
+rt::DataEnvironment& DataOf(HetcQueue& queue) {
+  // Plain loops may have been put off on the CPU, though directives go to a GPU.
+  if (!queue.context->device().info().shares_memory) hetc_chain_finish();
+  return queue.context->data();
+}
+
 bool InKernel() { return rt::running_kernel.device_type != 0; }
 
 rt::Markers MarkQueues(const HetcSite* site, rt::Context& context,
@@ -102,16 +108,16 @@ void hetc_set_default_async(const HetcSite* site, int32_t enabled, int64_t async
 }
 
 void hetc_data_enter(const HetcSite* site, HetcQueue* queue, HetcOperand* operands, int64_t count) {
-  queue->context->data().Enter(site, *queue, Span(operands, count));
+  DataOf(*queue).Enter(site, *queue, Span(operands, count));
 }
 
 void hetc_data_exit(const HetcSite* site, HetcQueue* queue, HetcOperand* operands, int64_t count) {
-  queue->context->data().Exit(site, *queue, Span(operands, count));
+  DataOf(*queue).Exit(site, *queue, Span(operands, count));
 }
 
 void hetc_data_update(const HetcSite* site, HetcQueue* queue, HetcOperand* operands,
                       int64_t count) {
-  queue->context->data().Update(site, *queue, Span(operands, count));
+  DataOf(*queue).Update(site, *queue, Span(operands, count));
 }
 
 void hetc_data_declare(const HetcSite* site, HetcOperand* operands, int64_t count) {

@@ -18,10 +18,13 @@ class ForkPolicy {
 
   bool tiny() const { return tiny_; }
 
-  // `length` includes what the program did between the jobs.
-  void EndEpoch(Ticks length) {
+  // Every so many jobs, one is timed.
+  static constexpr uint64_t kJobsInSample = 7;
+
+  // `length` includes what the program did between the jobs, which may use the same data.
+  void EndEpoch(Ticks length, Ticks in_jobs) {
     if (on_trial_) return Judge(length);
-    if (length > kForksAreNegligible) {
+    if (in_jobs > kForksAreNegligible * (tiny_ ? 2 : 1) || length > 8 * kForksAreNegligible) {
       *this = {};
     } else if (until_trial_ > length) {
       until_trial_ -= length;

@@ -13,6 +13,8 @@
 
 #include "runtime/error.h"
 
+#include "runtime/abi.h"
+
 namespace hetc::runtime {
 namespace {
 
@@ -72,6 +74,16 @@ int UsableCores() {
   return std::max(cores, 1);
 }
 
+int64_t OwnCacheBytes() {
+  static const int64_t bytes = std::max<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10);
+  return bytes;
+}
+
+int64_t SharedCacheBytes() {
+  static const int64_t bytes = std::max<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), OwnCacheBytes());
+  return bytes;
+}
+
 size_t PhysicalMemoryBytes() {
   return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
 }
@@ -98,3 +110,18 @@ void StartThread(void* (*body)(void*), void* argument) {
 }
 
 }  // namespace hetc::runtime
+
+int32_t hetc_cpu_level() {
+#ifdef __x86_64__
+  static const int32_t level = [] {
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("x86-64-v4")) return 4;
+    return __builtin_cpu_supports("x86-64-v3") ? 3 : 1;
+  }();
+  return level;
+#else
+  return 1;
+#endif
+}
+
+int64_t hetc_cpu_cache_bytes() { return hetc::runtime::SharedCacheBytes(); }

@@ -4,6 +4,7 @@
 #define HETC_RUNTIME_CPU_MACHINE_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace hetc::runtime {
@@ -13,6 +14,9 @@ int UsableCores();
 // The tightest CPU quota, in whole cores, of `group` and its parents under `root`; zero if none.
 int CgroupCores(const std::string& root, std::string group);
 size_t PhysicalMemoryBytes();
+// Of the largest cache that a core has to itself, and of the one that cores share.
+int64_t OwnCacheBytes();
+int64_t SharedCacheBytes();
 
 // Starts a detached thread with a stack large enough for kernels' private arrays.
 void StartThread(void* (*body)(void*), void* argument);

@@ -78,13 +78,17 @@ class Team {
     const uint64_t number = ++jobs_;
     if (number % ForkPolicy::kJobsInEpoch == 0) {
       const Ticks now = Now();
-      policy_.EndEpoch(now - std::exchange(epoch_start_, now));
+      policy_.EndEpoch(now - std::exchange(epoch_start_, now),
+                       std::exchange(sampled_, 0) * ForkPolicy::kJobsInSample);
     }
     const bool tiny = policy_.tiny();
+    const bool is_timed = number % ForkPolicy::kJobsInSample == 0;
+    if (is_timed) sampled_ -= Now();
     Post(job, tiny ? 0 : context_bytes, number * kPostings + (tiny ? kTiny : 0));
     job.RunShare(0, size_);
     TakeOverLateShares(job, number, tiny);
     Join(number);
+    if (is_timed) sampled_ += Now();
     busy_.store(false, std::memory_order_release);
   }
 
@@ -178,6 +182,7 @@ class Team {
   alignas(kApart) std::atomic<bool> busy_ = false;
   uint64_t jobs_ = 0;
   Ticks epoch_start_ = 0;
+  Ticks sampled_ = 0;
   ForkPolicy policy_;
 };
 

@@ -128,7 +128,8 @@ double Regret(ForkPolicy& policy, double forked_microseconds, double tiny_micros
   double total = 0;
   for (int epoch = 0; epoch < kEpochs; ++epoch) {
     const double job = policy.tiny() ? tiny_microseconds : forked_microseconds;
-    policy.EndEpoch(static_cast<Ticks>(job * kMicrosecond * ForkPolicy::kJobsInEpoch));
+    const auto length = static_cast<Ticks>(job * kMicrosecond * ForkPolicy::kJobsInEpoch);
+    policy.EndEpoch(length, length);
     total += job;
   }
   return total / kEpochs / std::min(forked_microseconds, tiny_microseconds);

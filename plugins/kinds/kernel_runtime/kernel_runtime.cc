@@ -11,14 +11,16 @@ namespace hetc::plugins {
 namespace {
 
 absl::Status CompileKernels(Unit& unit) {
-  auto judge_loops = [&](llvm::ArrayRef<llvm::CallInst*> launches) {
-    polyhedral::FindIndependentLoops(
-        launches, [&](const std::string& file, unsigned line, const std::string& text) {
-          if (unit.remark) unit.remark({file, line, text});
-        });
+  auto report = [&](const std::string& file, unsigned line, const std::string& text) {
+    if (unit.remark) unit.remark({file, line, text});
   };
-  auto device = codegen::CompileKernels(
-      unit.host, {.wants_device_code = unit.wants_device_code, .judge_loops = judge_loops});
+  auto judge_loops = [&](llvm::ArrayRef<llvm::CallInst*> launches) {
+    polyhedral::FindIndependentLoops(launches, report);
+  };
+  auto device = codegen::CompileKernels(unit.host, {.wants_device_code = unit.wants_device_code,
+                                                    .optimizes = unit.optimization_level > 0,
+                                                    .reporter = report,
+                                                    .judge_loops = judge_loops});
   if (!device) return ToStatus(device.takeError());
   unit.device = std::move(*device);
   for (const char* name : {"hetc_launch", "hetc_launch_control"}) {

@@ -160,6 +160,7 @@ class PolyhedralKind final : public OffloadKind {
         unit.remark({remark.file, remark.line, remark.text});
       };
     }
+    options.optimizes = unit.optimization_level > 0;
     llvm::StringSet<> written;
     for (const llvm::Function& function : unit.host) written.insert(function.getName());
     polyhedral::TransformPlainLoops(unit.host, options);

@@ -5,7 +5,7 @@
 
 // `restrict` lets the loop be vectorised with no test for overlap.
 // CHECK-NOT: found.conflict
-// CHECK: call <{{[0-9]+}} x float> @llvm.fmuladd{{.*}} !dbg ![[LINE:[0-9]+]]
+// CHECK: fadd <{{[0-9]+}} x float> {{.*}} !dbg ![[LINE:[0-9]+]]
 // CHECK: ![[LINE]] = !DILocation(line: [[@LINE+3]],
 void axpy(int n, float a, float* restrict x, const float* restrict y) {
 #pragma acc kernels present(x[0 : n], y[0 : n])

@@ -1,0 +1,164 @@
+#include "codegen/cpu/lockstep/lockstep.h"
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "codegen/analysis/dependences.h"
+#include "codegen/analysis/restructure.h"
+
+#include "codegen/cpu/lockstep/driver.h"
+#include "codegen/cpu/prepare_loops.h"
+#include "codegen/cpu/shares.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace hetc::codegen::lockstep {
+namespace {
+
+constexpr char kDecidedMetadata[] = "hetc.decided";
+constexpr double kLeastGain = 1.25;
+// What LLVM's vectoriser is taken to make of an innermost loop that is left to it.
+constexpr double kGainOfLlvm = 3;
+
+void MarkDecided(const Loop& loop, bool with_children) {
+  loop.begin->setMetadata(kDecidedMetadata, llvm::MDNode::get(loop.begin->getContext(), {}));
+  if (!with_children) return;
+  for (const Loop* child : loop.children) MarkDecided(*child, with_children);
+}
+
+// A plain loop has no site of its own.
+llvm::Value* SiteOf(const Loop& loop) {
+  llvm::Value* site = loop.begin->getArgOperand(kLoopSite);
+  return llvm::isa<llvm::ConstantPointerNull>(site) ? SiteOf(*loop.parent) : site;
+}
+
+std::string Describe(const Plan& plan, const VectorUnit& unit) {
+  std::string text = llvm::formatv("on a CPU with {0}-bit vectors, ", unit.bits);
+  if (plan.down) text += llvm::formatv("{0} rows of ", plan.shape.rows);
+  text += plan.across ? llvm::formatv("{0} lanes", plan.shape.Width()).str() : "scalars";
+  text += " run in lockstep";
+  if (!plan.packed.empty()) text += ", on packed operands";
+  if (plan.grid.condition.Size() != 0) text += ", if a run-time check passes";
+  return text;
+}
+
+// Takes the kernel as it is until a loop has been replaced.
+class Round {
+ public:
+  Round(llvm::Function& kernel, const VectorUnit& unit, llvm::Value* gang)
+      : unit_(unit),
+        gang_(gang),
+        nest_(kernel),
+        dominators_(kernel),
+        loops_(dominators_),
+        free_(OnlyGangLoop(nest_)) {}
+
+  bool ReplaceOne(const Reporter& reporter) {
+    return llvm::any_of(nest_.Loops(), [&](const Loop& loop) {
+      if (loop.begin->hasMetadata(kDecidedMetadata)) return false;
+      MarkDecided(loop, /*with_children=*/false);
+      Candidate& candidate = CandidateFor(loop);
+      if (!candidate.plan) return false;
+      Report(reporter, SiteOf(loop), Describe(*candidate.plan, unit_));
+      Replace(*candidate.nest, *candidate.plan);
+      return true;
+    });
+  }
+
+ private:
+  struct Candidate {
+    std::unique_ptr<Nest> nest;
+    std::optional<Plan> plan;  // If it is better than what the loops inside can do.
+    double gain = 1;           // Over that.
+  };
+
+  // Such a loop is often independent, though no directive says so.
+  bool IsInnermostInside(const Loop& loop) const {
+    return loop.next != nullptr && HasIndependentAround(loop) &&
+           loops_.getLoopFor(loop.Header())->isInnermost();
+  }
+
+  // Adds what that depends on to the nest's condition.
+  static bool IsIndependent(Nest& nest) {
+    if (nest.root.Request() != 0) return true;
+    if (!nest.accumulators.empty()) return false;
+    const Verdict verdict = JudgeMemory(nest.root, nest.root, nest.space, nest.origins);
+    if (verdict.obstacle.empty()) nest.condition.Require(verdict.condition);
+    return verdict.obstacle.empty();
+  }
+
+  bool MayBeRoot(const Loop& loop) const {
+    const bool keeps_shares = (loop.Request() & kGangDimensionMask) != 0 && &loop != free_;
+    return (loop.Request() != 0 || IsInnermostInside(loop)) && Nest::CanHold(loop) &&
+           !(keeps_shares && (HasChunks(loop) || loop.Trips().size() > 1));
+  }
+
+  // LLVM reorders sums of integers unasked.
+  static bool CarriesOnlyIntegers(const Loop& loop) {
+    const auto values = loop.Header()->phis();
+    return !values.empty() && llvm::all_of(values, [](llvm::PHINode& value) {
+      return value.getType()->isIntegerTy();
+    });
+  }
+
+  Candidate& CandidateFor(const Loop& loop) {
+    const auto [entry, is_new] = candidates_.try_emplace(&loop);
+    Candidate& candidate = entry->second;
+    if (!is_new || !MayBeRoot(loop)) return candidate;
+    Nest& nest = *(candidate.nest = std::make_unique<Nest>(loop, dominators_, loops_));
+    if (!nest.has_vector_forms) return candidate;
+    const bool is_independent = nest.is_vectorizable && IsIndependent(nest);
+    Choices choices = is_independent ? ChoosePlan(nest, unit_) : Choices();
+    if (!choices.best) {
+      if ((is_independent || CarriesOnlyIntegers(loop)) &&
+          loops_.getLoopFor(loop.Header())->isInnermost())
+        candidate.gain = kGainOfLlvm;
+      return candidate;
+    }
+    const double gain =
+        ScalarCost(nest, unit_, [&](const Loop& inner) { return CandidateFor(inner).gain; }) /
+        choices.best_cost;
+    if (gain < kLeastGain) return candidate;
+    candidate.gain = gain;
+    candidate.plan = std::move(choices.best);
+    return candidate;
+  }
+
+  void Replace(Nest& nest, const Plan& plan) {
+    const Loop& root = nest.root;
+    MarkDecided(root, /*with_children=*/true);
+    Sharing sharing = {.is_uneven = IsUneven(root)};
+    if (plan.grid.condition.Size() != 0) {
+      llvm::IRBuilder<> builder(root.begin);
+      AddFallback(root, plan.grid.condition.Emit(builder, nest.space.Symbols()));
+    }
+    llvm::IRBuilder<> builder(root.Preheader()->getTerminator());
+    if (&root == free_) {
+      std::tie(sharing.gang, sharing.gangs) = EmitGangPlace(builder, root, gang_);
+    } else if ((root.Request() & kGangDimensionMask) != 0) {
+      const Share share = EmitShare(builder, root, root.Trips().front(), gang_);
+      sharing.skipped = share.first;
+      sharing.count = share.length;
+    }
+    ReplaceByTiles(nest, plan, sharing);
+    root.SetRequest(0);
+  }
+
+  VectorUnit unit_;
+  llvm::Value* gang_;
+  LoopNest nest_;
+  llvm::DominatorTree dominators_;
+  llvm::LoopInfo loops_;
+  const Loop* free_;
+  std::map<const Loop*, Candidate> candidates_;
+};
+
+}  // namespace
+
+void RunInLockstep(llvm::Function& kernel, const VectorUnit& unit, llvm::Value* gang,
+                   const Reporter& reporter) {
+  while (Round(kernel, unit, gang).ReplaceOne(reporter)) {
+  }
+}
+
+}  // namespace hetc::codegen::lockstep

@@ -1,0 +1,266 @@
+#include "codegen/cpu/lockstep/plan.h"
+
+#include <bit>
+#include <cstdlib>
+#include <map>
+
+#include "codegen/cpu/lockstep/cost.h"
+#include "codegen/cpu/lockstep/operations.h"
+
+namespace hetc::codegen::lockstep {
+namespace {
+
+constexpr int64_t kCacheLine = 64;
+constexpr int64_t kFewestPackedSteps = 16;
+// Of the loops inside the one that is blocked, together.
+constexpr int64_t kMostPackedSteps = 1 << 16;
+// A check at run time, and a second copy of the loop, have to pay.
+constexpr double kGainForAnotherCoordinate = 1.2;
+
+constexpr unsigned kRowCounts[] = {1, 2, 3, 4, 6, 8};
+constexpr unsigned kPartCounts[] = {1, 2, 4};
+
+// The loops that stay inside, and have no other such loop around them.
+std::vector<const llvm::Loop*> InnerLoops(const Nest& nest, const Grid& grid,
+                                          const llvm::Loop& outer) {
+  std::vector<const llvm::Loop*> found;
+  for (const llvm::Loop* loop : outer) {
+    const Loop* counted = nest.Counted(*loop);
+    if (counted == nullptr || (nest.AxesOf(*counted) & grid.Axes()) == 0) {
+      found.push_back(loop);
+    } else {
+      llvm::append_range(found, InnerLoops(nest, grid, *loop));
+    }
+  }
+  return found;
+}
+
+Domain ExecutionOf(Nest& nest, const Grid& grid, const Access& access) {
+  Domain domain = nest.domains.Of(access.instruction->getParent());
+  for (unsigned axis = nest.space.AxisCount(); axis-- > 0;) {
+    if ((grid.Axes() & Nest::Bit(axis)) == 0) domain = domain.Without(axis);
+  }
+  return grid.Canonical(domain);
+}
+
+// One of the accesses must be made whenever any is, so that the element is known to exist.
+bool FindConstraints(Nest& nest, const Grid& grid, Promotion& promotion) {
+  std::vector<Domain> domains;
+  domains.reserve(promotion.accesses.size());
+  for (const Access* access : promotion.accesses)
+    domains.push_back(ExecutionOf(nest, grid, *access));
+  for (const bool writes : {true, false}) {
+    for (const auto& [access, domain] : llvm::zip(promotion.accesses, domains)) {
+      auto is_within = [&](const Domain& other) {
+        return std::ranges::includes(other.constraints, domain.constraints);
+      };
+      if (access->writes != writes || !domain.is_exact || !llvm::all_of(domains, is_within))
+        continue;
+      promotion.constraints = domain.constraints;
+      promotion.is_always_written = writes;
+      return true;
+    }
+  }
+  return false;
+}
+
+void AddPromotions(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inner) {
+  auto is_inner = [&](unsigned s) {
+    return nest.space.IsAxis(s) && (plan.grid.Axes() & Nest::Bit(s)) == 0;
+  };
+  for (const Access& store : nest.accesses) {
+    Promotion promotion = {{}, plan.grid.Canonical(store.footprint.address), {}, false};
+    if (!store.writes || !store.is_polynomial || plan.IsPromoted(store) ||
+        !nest.space.IsRegular(promotion.address) || promotion.address.Mentions(is_inner) ||
+        llvm::none_of(inner,
+                      [&](const llvm::Loop* loop) { return loop->contains(store.instruction); })) {
+      continue;
+    }
+    Condition needs;
+    const bool is_alone = llvm::all_of(nest.accesses, [&](const Access& other) {
+      if (!other.is_polynomial ||
+          plan.grid.Canonical(other.footprint.address) != promotion.address) {
+        return nest.Separate(store, other, needs);
+      }
+      promotion.accesses.push_back(&other);
+      return llvm::getLoadStoreType(other.instruction) == llvm::getLoadStoreType(store.instruction);
+    });
+    if (!is_alone || !FindConstraints(nest, plan.grid, promotion)) continue;
+    plan.grid.condition.Require(needs);
+    plan.promotions.push_back(std::move(promotion));
+  }
+}
+
+// Whether the body can stop after some steps of `loop`, and later start over and go on from there.
+bool CanResume(const Nest& nest, const Plan& plan, const llvm::Loop& loop) {
+  auto is_counted = [&](const llvm::Loop* one) { return nest.Counted(*one) != nullptr; };
+  auto fills_tile = [&](llvm::PHINode& value) {
+    const Directions directions = nest.variance.Of(&value);
+    return (directions & plan.Across()) != 0 && (directions & plan.Down()) != 0 &&
+           !value.getType()->isIntegerTy(1);
+  };
+  auto comes_later = [&](const Access& access) {
+    return !access.writes || plan.IsPromoted(access) ||
+           !BlocksBetween(access.instruction->getParent(), nest.root.Header())
+                .contains(loop.getHeader());
+  };
+  return nest.accumulators.empty() && llvm::all_of(loop.getLoopsInPreorder(), is_counted) &&
+         llvm::all_of(loop.getHeader()->phis(), fills_tile) &&
+         llvm::all_of(nest.accesses, comes_later);
+}
+
+// Adds what bounds the size of its panel to `needs`.
+bool CanPack(Nest& nest, const Plan& plan, const PackedOperand& operand, Condition& needs) {
+  const Access& access = *operand.access;
+  if (access.writes || !access.is_polynomial || plan.IsPromoted(access) ||
+      !nest.space.IsRegular(access.footprint.address) || nest.StrideOf(access, plan.Down()) != 0 ||
+      nest.StrideOf(access, plan.Across()) == 0 ||
+      !operand.domain.Without(plan.grid.coordinates[*plan.down].Axis()).is_exact) {
+    return false;
+  }
+  const bool streams = IsUnit(nest.StrideOf(access, plan.Across()), access) &&
+                       !IsFar(nest.StrideOf(access, std::bit_floor(operand.axes)));
+  if (streams || nest.StrideOf(access, operand.axes) == 0) return false;
+  Alternative bounded;
+  Polynomial steps = 1;
+  for (Directions rest = operand.axes & (operand.axes - 1); rest != 0; rest &= rest - 1) {
+    const unsigned axis = std::countr_zero(rest);
+    const Polynomial count = nest.domains.End(axis) - nest.domains.First(axis);
+    if (!nest.space.IsFixed(count) || !nest.space.IsFixed(nest.domains.First(axis))) return false;
+    steps = steps * count;
+    bounded.insert({count, kMostPackedSteps - count, kMostPackedSteps - steps});
+  }
+  Choice choice;
+  choice.Offer(bounded);
+  if (!choice.Alternatives().empty()) needs.Require(choice);
+  return !choice.Alternatives().empty();
+}
+
+void AddPacking(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inner) {
+  if (!plan.across || !plan.down || inner.size() != 1 || !CanResume(nest, plan, *inner.front()))
+    return;
+  const unsigned axis = nest.space.FirstAxisOf(*nest.Counted(*inner.front()));
+  const std::optional<Hull> hull = HullOf(nest, axis);
+  const Polynomial count = nest.domains.End(axis) - nest.domains.First(axis);
+  if (!hull || count.AsConstant().value_or(kFewestPackedSteps) < kFewestPackedSteps) return;
+  plan.steps = *hull;
+  for (const Access& access : nest.accesses) {
+    const PackedOperand operand = {
+        &access, nest.AxesAround(access.instruction) & ~plan.grid.Axes(),
+        plan.grid.Canonical(nest.domains.Of(access.instruction->getParent()))};
+    if (operand.axes != 0 && CanPack(nest, plan, operand, plan.grid.condition))
+      plan.packed.push_back(operand);
+  }
+}
+
+// Iterations that store different values in one place are using it as a temporary.
+bool StoresApart(const Nest& nest, Directions axes) {
+  return llvm::all_of(nest.accesses, [&](const Access& access) {
+    if (axes == 0 || !access.writes || nest.StrideOf(access, axes) != 0) return true;
+    return llvm::isa<llvm::Constant>(access.instruction->getOperand(0)) &&
+           llvm::none_of(nest.accesses, [&](const Access& other) {
+             return !other.writes && other.footprint.address == access.footprint.address;
+           });
+  });
+}
+
+// LLVM's own vectoriser knows more about strided, indirect and narrow data.
+bool SuitsLlvm(const Nest& nest, const Plan& plan) {
+  for (llvm::BasicBlock* block : nest.root.body) {
+    for (llvm::Instruction& step : *block) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(&step);
+      if (call != nullptr && !IsLoopMarker(call) && !IsHint(*call) &&
+          FormOf(*call) == CallForm::kLibrary)
+        return false;
+    }
+  }
+  return llvm::any_of(nest.accesses, [&](const Access& access) {
+    const std::optional<Polynomial> stride = nest.StrideOf(access, plan.Across());
+    return stride != 0 && (!IsUnit(stride, access) || access.bytes < 4);
+  });
+}
+
+// If not, more rows only make more streams through memory.
+bool RowsShareVectors(const Nest& nest, const Plan& plan) {
+  return llvm::any_of(nest.accesses, [&](const Access& access) {
+    return !access.writes && nest.StrideOf(access, plan.Down()) == 0 &&
+           nest.StrideOf(access, plan.Across()) != 0 &&
+           nest.StrideOf(access, ~plan.grid.Axes()) != 0;
+  });
+}
+
+void TryShapes(Nest& nest, Plan plan, const VectorUnit& unit, double handicap, Choices& choices) {
+  const CostModel model(nest, plan, unit);
+  for (const unsigned rows : kRowCounts) {
+    for (const unsigned parts : kPartCounts) {
+      if ((rows > 1) != plan.down.has_value() || (parts > 1 && !plan.across)) continue;
+      plan.shape = {rows, parts, model.Lanes(), unit};
+      const double cost = model.Cost(plan.shape);
+      if (choices.best && cost * handicap >= choices.best_cost) continue;
+      choices.best = plan;
+      choices.best_cost = cost;
+      handicap = 1;
+    }
+  }
+}
+
+void TryGrid(Nest& nest, const Grid& grid, const VectorUnit& unit, Choices& choices) {
+  const std::vector<const llvm::Loop*> inner =
+      InnerLoops(nest, grid, *nest.loops.getLoopFor(nest.root.Header()));
+  Plan base = {.grid = grid, .has_inner_loops = !inner.empty()};
+  AddPromotions(nest, base, inner);
+  // A loop with nothing inside is as fast where it is.
+  if (inner.empty() && grid.Axes() != nest.AxesOf(nest.root)) return;
+  std::vector<std::optional<size_t>> positions = {std::nullopt};
+  for (size_t i = grid.coordinates.size(); i-- > 0;) positions.emplace_back(i);
+  for (const std::optional<size_t> across : positions) {
+    for (const std::optional<size_t> down : positions) {
+      Plan plan = base;
+      plan.across = across;
+      plan.down = down;
+      if (across == down || !StoresApart(nest, plan.Across()) || !StoresApart(nest, plan.Down()) ||
+          (inner.empty() && (down || SuitsLlvm(nest, plan))) ||
+          (across && down && !RowsShareVectors(nest, plan))) {
+        continue;
+      }
+      AddPacking(nest, plan, inner);
+      const bool is_larger = choices.best && choices.best->grid.Axes() != grid.Axes();
+      TryShapes(nest, std::move(plan), unit, is_larger ? kGainForAnotherCoordinate : 1, choices);
+    }
+  }
+}
+
+}  // namespace
+
+bool Plan::IsPromoted(const Access& access) const {
+  return llvm::any_of(
+      promotions, [&](const Promotion& one) { return llvm::is_contained(one.accesses, &access); });
+}
+
+bool Plan::IsPacked(const Access& access) const {
+  return llvm::any_of(packed, [&](const PackedOperand& one) { return one.access == &access; });
+}
+
+bool IsUnit(const std::optional<Polynomial>& stride, const Access& access) {
+  return stride == access.bytes || stride == -access.bytes;
+}
+
+bool IsFar(const std::optional<Polynomial>& stride) {
+  return !stride || std::abs(stride->AsConstant().value_or(kCacheLine)) >= kCacheLine;
+}
+
+double ScalarCost(Nest& nest, const VectorUnit& unit, Gains gains) {
+  const Plan scalar = {.grid = GridOfRoot(nest)};
+  return CostModel(nest, scalar, unit, gains).Cost(scalar.shape);
+}
+
+Choices ChoosePlan(Nest& nest, const VectorUnit& unit) {
+  constexpr size_t kMostCoordinates = 6;
+  std::optional<Grid> grid = GridOfRoot(nest);
+  Choices choices;
+  for (; grid && grid->coordinates.size() <= kMostCoordinates; grid = Extend(nest, *grid))
+    TryGrid(nest, *grid, unit, choices);
+  return choices;
+}
+
+}  // namespace hetc::codegen::lockstep

@@ -1,0 +1,53 @@
+// One instruction of the body, for a whole tile.
+
+#ifndef HETC_CODEGEN_CPU_LOCKSTEP_WIDEN_OPERATIONS_H_
+#define HETC_CODEGEN_CPU_LOCKSTEP_WIDEN_OPERATIONS_H_
+
+#include "codegen/cpu/lockstep/body.h"
+#include "codegen/cpu/lockstep/tile.h"
+
+namespace hetc::codegen::lockstep {
+
+// The iterations of the tile that run the present block. It is never poison.
+struct Mask {
+  Wide active;
+  bool has_some = true;
+};
+
+class OperationWidener {
+ public:
+  OperationWidener(const Tile& tile, const Body& body)
+      : tile_(tile), builder_(tile.builder), body_(body) {}
+
+  // A value from outside the body is the same for all.
+  Wide Get(llvm::Value* value) const;
+  void Set(llvm::Value* value, Wide wide) { values_[value] = std::move(wide); }
+  // Likewise, and it is not computed.
+  void Fix(llvm::Value* value, Wide wide) {
+    Set(value, std::move(wide));
+    fixed_.insert(value);
+  }
+  // It is no phi node and no terminator.
+  void Emit(llvm::Instruction& step, const Mask& mask);
+
+ private:
+  // Whether any iteration is active that shares a value which varies so.
+  Wide Needed(const Mask& mask, Directions varies) const;
+  Wide SafeAddress(llvm::Value* address, const Mask& mask);
+  Wide LoadAddress(llvm::Value* address, const Mask& mask);
+  Wide Access(llvm::Instruction& step, const Mask& mask);
+  llvm::Value* VectorAccess(llvm::Instruction& step, Layout layout, llvm::Value* start,
+                            unsigned part, llvm::Value* value, llvm::Value* mask);
+  Wide Compute(llvm::Instruction& step, const Mask& mask);
+
+  const Tile& tile_;
+  llvm::IRBuilderBase& builder_;
+  const Body& body_;
+  llvm::DenseMap<llvm::Value*, Wide> values_;
+  llvm::SmallPtrSet<llvm::Value*, 16> fixed_;
+  llvm::Value* spare_ = nullptr;  // What iterations that are not active read and write.
+};
+
+}  // namespace hetc::codegen::lockstep
+
+#endif  // HETC_CODEGEN_CPU_LOCKSTEP_WIDEN_OPERATIONS_H_

@@ -1,0 +1,74 @@
+#include "runtime/cpu/chain.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "runtime/cpu/chain_schedule.h"
+#include "runtime/cpu/machine.h"
+#include "runtime/cpu/per_thread.h"
+#include "runtime/cpu/team.h"
+
+namespace hetc::runtime {
+namespace {
+
+// With less, a launch cannot be too large for the caches, and is not asked.
+constexpr int64_t kLeastWork = 20'000;
+
+struct Chain {
+  Link links[kMostLinks];
+  ChainSchedule schedule;
+};
+
+constinit thread_local size_t link_count = 0;
+constinit thread_local bool has_leave = false;
+
+}  // namespace
+
+bool TakeLeaveToChain() { return std::exchange(has_leave, false); }
+
+bool JoinChain(const HetcKernel& kernel, const void* arguments, int64_t work) {
+  if (kernel.spans == nullptr || (link_count == 0 && work < kLeastWork)) return false;
+  if (link_count == kMostLinks) hetc_chain_finish();
+  HetcSpan spans[kHetcMostSpans];
+  // This may finish the chain.
+  const int64_t rows = kernel.spans(arguments, spans);
+  if (rows <= 0) return false;
+  Link& link = PerThread<Chain>::Get().links[link_count];
+  link.rows = rows;
+  link.SetSpans({spans, static_cast<size_t>(kernel.span_count)});
+  // Gangs could share out more than the rows.
+  const int64_t threads = TeamSize();
+  const int64_t bytes = rows * link.BytesPerRow();
+  if ((link_count == 0 && bytes <= threads * OwnCacheBytes()) ||
+      (bytes > OwnCacheBytes() && rows < 8 * threads))
+    return false;
+  link.kernel = &kernel;
+  link.arguments.resize(kernel.argument_bytes / sizeof(int64_t));
+  std::memcpy(link.arguments.data(), arguments, kernel.argument_bytes);
+  ++link_count;
+  return true;
+}
+
+}  // namespace hetc::runtime
+
+namespace rt = hetc::runtime;
+
+void hetc_chain_next() { rt::has_leave = true; }
+
+void hetc_chain_touch(const void* address, int64_t bytes, int32_t writes) {
+  if (rt::link_count == 0) return;
+  const auto first = reinterpret_cast<int64_t>(address);
+  if (std::ranges::any_of(std::span(rt::PerThread<rt::Chain>::Get().links, rt::link_count),
+                          [&](const rt::Link& link) {
+                            return link.Touches({first, first + bytes}, writes != 0);
+                          })) {
+    hetc_chain_finish();
+  }
+}
+
+void hetc_chain_finish() {
+  if (rt::link_count == 0) return;
+  rt::Chain& chain = rt::PerThread<rt::Chain>::Get();
+  chain.schedule.Run({chain.links, std::exchange(rt::link_count, 0)}, rt::TeamSize());
+}
