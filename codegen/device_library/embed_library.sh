@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Compiles the library's sources to one bitcode module, and writes that as a C++ string.
-# Usage: embed_library.sh CLANG INCLUDE_ROOT OUTPUT SOURCE...
+# Usage: embed_library.sh CLANG INCLUDE_ROOT NAMESPACE OUTPUT SOURCE...
 set -euo pipefail
-clang=$1 root=$2 output=$3
-shift 3
+clang=$1 root=$2 namespace=$3 output=$4
+shift 4
 
 # Without builtins and jump tables, the optimiser brings in no calls or tables of its own.
 flags=(--target=x86_64-pc-linux-gnu -std=c++20 -O2 -fPIC -Wall -Wextra -Werror
@@ -14,7 +14,7 @@ flags=(--target=x86_64-pc-linux-gnu -std=c++20 -O2 -fPIC -Wall -Wextra -Werror
 
 {
   echo '#include <cstddef>'
-  echo 'namespace hetc::codegen {'
+  echo "namespace $namespace {"
   echo 'alignas(8) static const char kBytes[] ='
   printf '#include "%s"\n' "$@" |
     "$clang" "${flags[@]}" -iquote "$root" -x c++ -c -emit-llvm -o - - |

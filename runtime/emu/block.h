@@ -4,17 +4,26 @@
 #ifndef HETC_RUNTIME_EMU_BLOCK_H_
 #define HETC_RUNTIME_EMU_BLOCK_H_
 
+#include <atomic>
 #include <cstdint>
 
-#include "runtime/device.h"
+#include "runtime/emu/grid_abi.h"
 
 namespace hetc::runtime {
 
 // What new memory holds: a huge number as any integer or floating-point type.
 inline constexpr int kGarbageByte = 0x7b;
 
+struct Grid : HetcEmuGrid {
+  int64_t BlockCount() const { return int64_t{blocks[0]} * blocks[1] * blocks[2]; }
+
+  // Gets the first fault, which ends the launch. If it is null, a fault ends the program.
+  std::atomic<HetcEmuFault>* fault = nullptr;
+  uint32_t* workspace = nullptr;
+};
+
 // Runs blocks [begin, end), counted with x fastest.
-void RunBlocks(const Launch& launch, int64_t begin, int64_t end);
+void RunBlocks(const Grid& grid, int64_t begin, int64_t end);
 
 }  // namespace hetc::runtime
 

@@ -13,30 +13,40 @@ namespace hetc::runtime {
 namespace {
 
 constexpr int kDeviceCount = 2;
-constexpr int64_t kResidentBlocks = 8;
-constexpr int64_t kMaxThreads = 1024;
+constexpr int64_t kResidentBlocks = kHetcEmuResidentBlocks;
+constexpr int64_t kMaxThreads = kHetcEmuMaxThreads;
 // Around each allocation, so that a kernel that strays a little spares the host's heap.
 constexpr size_t kMarginBytes = 256;
 
-int64_t BlockCount(const Launch& launch) {
-  return launch.sizes.gangs[0] * launch.sizes.gangs[1] * launch.sizes.gangs[2];
-}
-
 // No more blocks run at once than are resident, which bounds the number of fibers.
-int64_t SlotCount(const Launch& launch) { return std::min(BlockCount(launch), kResidentBlocks); }
+int64_t SlotCount(const Grid& grid) { return std::min(grid.BlockCount(), kResidentBlocks); }
 
 void RunSlots(const void* context, int64_t begin, int64_t end) {
-  const auto& launch = *static_cast<const Launch*>(context);
-  const int64_t share = BlockCount(launch) / SlotCount(launch);
-  const int64_t extra = BlockCount(launch) % SlotCount(launch);
-  RunBlocks(launch, begin * share + std::min(begin, extra), end * share + std::min(end, extra));
+  const auto& grid = *static_cast<const Grid*>(context);
+  const int64_t share = grid.BlockCount() / SlotCount(grid);
+  const int64_t extra = grid.BlockCount() % SlotCount(grid);
+  RunBlocks(grid, begin * share + std::min(begin, extra), end * share + std::min(end, extra));
 }
 
-void RunGrid(const Launch& launch) { RunOnTeam(SlotCount(launch), RunSlots, &launch); }
+void RunMappedKernel(const Launch& launch) {
+  const HetcDeviceKernel& code = *launch.loaded->code;
+  const HetcEmuKernel kernel = {
+      .symbol = code.symbol,
+      .site = launch.kernel->site,
+      .run = code.emulated,
+      .shared_extent = static_cast<uint64_t>(code.shared_bytes),
+      .flags = (code.flags & kHetcSynchronizes) != 0 ? kHetcEmuThreadsWait : 0U};
+  Grid grid = {{.kernel = &kernel,
+                .parameter = launch.parameter,
+                .threads = {static_cast<uint32_t>(launch.sizes.lanes),
+                            static_cast<uint32_t>(launch.sizes.workers), 1}}};
+  std::ranges::copy(launch.sizes.gangs, grid.blocks);
+  RunGrid(grid);
+}
 
 class EmuDevice final : public CpuDevice {
  public:
-  EmuDevice() : CpuDevice("emulated GPU", RunGrid, true) {
+  EmuDevice() : CpuDevice("emulated GPU", RunMappedKernel, true) {
     info_.shares_memory = false;
     info_.checks_addresses = true;
     info_.grid = {.warp_size = kHetcEmuWarpSize,
@@ -69,6 +79,8 @@ class EmuDevice final : public CpuDevice {
 };
 
 }  // namespace
+
+void RunGrid(const Grid& grid) { RunOnTeam(SlotCount(grid), RunSlots, &grid); }
 
 std::vector<std::unique_ptr<Device>> FindEmuDevices(std::string& why_none) {
   std::vector<std::unique_ptr<Device>> devices(kDeviceCount);

@@ -11,6 +11,11 @@
 
 namespace hetc::runtime {
 
+struct Grid;
+
+// Runs all its blocks.
+void RunGrid(const Grid& grid);
+
 std::vector<std::unique_ptr<Device>> FindEmuDevices(std::string& why_none);
 
 }  // namespace hetc::runtime

@@ -11,7 +11,8 @@
 #error "The context switch is written for x86-64."
 #endif
 
-// It ends in a jump because the return predictor would be wrong every time.
+// The return is predicted well when one thread of a kernel hands over to the next, which has
+// stopped at the same place.
 asm(R"(
   .pushsection .text
   .globl HetcSwitchStack
@@ -23,8 +24,7 @@ HetcSwitchStack:
   movq %rsp, (%rdi)
   movq %rsi, %rsp
   popq %r15; popq %r14; popq %r13; popq %r12; popq %rbx; popq %rbp
-  popq %rax
-  jmpq *%rax
+  retq
   .size HetcSwitchStack, . - HetcSwitchStack
   .popsection
 )");
@@ -32,8 +32,9 @@ HetcSwitchStack:
 namespace hetc::runtime {
 namespace {
 
-// A GPU thread has at most 512 KiB of local memory.
-constexpr size_t kStackBytes = size_t{640} << 10;
+// A GPU thread has at most 512 KiB of local memory. With an odd number of pages, neighbouring
+// stacks use different sets of the TLB.
+constexpr size_t kStackBytes = size_t{644} << 10;
 constexpr size_t kGuardBytes = size_t{64} << 10;
 constexpr int kSavedRegisters = 6;
 
@@ -55,6 +56,11 @@ void Fiber::Reset(void (*entry)()) {
   top_[-1] = nullptr;  // The return address, which ends backtraces and aligns the frame.
   top_[-2] = reinterpret_cast<void*>(entry);
   saved_ = static_cast<void*>(top_ - 2 - kSavedRegisters);
+}
+
+void Fiber::Divert(ucontext_t& context, void (*entry)()) const {
+  context.uc_mcontext.gregs[REG_RSP] = reinterpret_cast<greg_t>(top_ - 1);
+  context.uc_mcontext.gregs[REG_RIP] = reinterpret_cast<greg_t>(entry);
 }
 
 }  // namespace hetc::runtime
