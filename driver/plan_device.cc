@@ -133,6 +133,9 @@ absl::Status DevicePlanner::AddKindFlags(HostStep& step, const Device* device) c
                                              planning_.invocation));
   step.offloads = true;
   llvm::append_range(step.words, flags);
+  const plugins::DeviceToolchain& toolchain =
+      (device != nullptr ? *device : devices_.front()).toolchain;
+  llvm::append_range(step.words, toolchain.FlagsForAllPasses(planning_.installation.resources));
   step.words.emplace_back(device == nullptr ? kHostOnly : kDeviceOnly);
   const bool wants_none = planning_.invocation.Value("-fuse-cuid=") == "none";
   if (!step.is_flang && !planning_.command.Has("-cuid=") && !wants_none) {

@@ -12,6 +12,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "plugins/device_passes.h"
 #include "plugins/status.h"
 
@@ -151,7 +152,7 @@ class LinkPlanner {
       HETC_RETURN_IF_ERROR(AddRuntimes(packages, runtimes));
     }
     llvm::erase_if(link.words, [&](const std::string& word) {
-      return llvm::is_contained(runtimes.replaced, word);
+      return llvm::is_contained(runtimes.replaced, llvm::sys::path::filename(word));
     });
     llvm::append_range(after, runtimes.flags);
 
@@ -307,6 +308,8 @@ class LinkPlanner {
         HETC_ASSIGN_OR_RETURN(needs,
                               toolchain->InputsForLink(Output(), resources, planning_.invocation));
         add(needs, is_held);
+        for (const plugins::SharedRuntime* runtime : toolchain->Runtimes())
+          shared[runtime] |= is_held;
       }
       if (kind.Runtime() != nullptr) shared[kind.Runtime()] |= is_held;
     }

@@ -27,6 +27,8 @@ class Module;
 
 namespace hetc::plugins {
 
+class SharedRuntime;
+
 // How device code is compiled for one arch.
 struct DeviceCompile {
   std::string arch;
@@ -64,6 +66,8 @@ class DeviceToolchain {
                                              const Invocation& invocation) const {
     return Words();
   }
+  // Those for the host's pass too. `resources` is the folder of the files that come with hetc.
+  virtual Words FlagsForAllPasses(llvm::StringRef resources) const { return {}; }
   // Tools may tell a relocatable object by it.
   virtual std::string ObjectSuffix() const { return ".o"; }
   virtual std::string FatBinarySuffix() const { return ".fatbin"; }
@@ -94,6 +98,8 @@ class DeviceToolchain {
                                                    const Invocation& invocation) const {
     return LinkInputs();
   }
+  // Runtimes that other kinds of the program may need too (offload_kind.h).
+  virtual std::vector<const SharedRuntime*> Runtimes() const { return {}; }
 
  protected:
   // The arguments of the user's -Xoffload-linker options that are for `arch`.

@@ -17,7 +17,8 @@ struct LinkInputs {
   std::vector<std::string> runtime;
   // They follow the user's inputs.
   std::vector<std::string> flags;
-  // Arguments of the user's, such as "-lcudart", that the runtime makes void.
+  // Arguments of the user's, such as "-lcudart", that the runtime makes void; of a path, the last
+  // part.
   std::vector<std::string> replaced;
 };
 

@@ -104,14 +104,18 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", **kwa
         target_compatible_with = needs_plugins(*[flag[2:] for flag in _KIND_FLAGS if flag in [kind] + copts + kwargs.get("archived_copts", [])]),
         **kwargs
     )
-    data = [":" + name] + ([cases] if cases else [])
     for device in ["multicore", "emu"]:
-        native.sh_test(
-            name = "%s_%s" % (name, device),
-            size = "small",
-            srcs = [Label("//tests:check_program.sh")],
-            args = ["$(rootpath %s)" % file for file in data],
-            data = data,
-            env = {"ACC_DEVICE_TYPE": device, "ACC_NUM_CORES": "3"},
-            target_compatible_with = needs_plugins("emu") if device == "emu" else [],
-        )
+        run_test(name, device, cases)
+
+def run_test(name, device, cases = None):
+    """Makes the test NAME_DEVICE, which runs the program `name` on that device."""
+    data = [":" + name] + ([cases] if cases else [])
+    native.sh_test(
+        name = "%s_%s" % (name, device),
+        size = "small",
+        srcs = [Label("//tests:check_program.sh")],
+        args = ["$(rootpath %s)" % file for file in data],
+        data = data,
+        env = {"ACC_DEVICE_TYPE": device, "ACC_NUM_CORES": "3"},
+        target_compatible_with = needs_plugins("emu") if device == "emu" else [],
+    )

@@ -55,8 +55,12 @@ absl::StatusOr<CudaToolkit> CudaToolkit::Require(const Invocation& invocation) {
 
 absl::StatusOr<Words> CudaToolkit::FlagsForClang(const Invocation& invocation) {
   const absl::StatusOr<CudaToolkit> toolkit = Require(invocation);
-  // Clang warns of any toolkit that is newer than itself.
-  if (toolkit.ok()) return Words{"--cuda-path=" + toolkit->root_, "-Wno-unknown-cuda-version"};
+  if (toolkit.ok()) {
+    // Clang warns of any toolkit that is newer than itself, and does not know where CUDA 13 has
+    // Thrust, CUB and libcu++.
+    return Words{"--cuda-path=" + toolkit->root_, "-Wno-unknown-cuda-version", "-idirafter",
+                 toolkit->root_ + "/include/cccl"};
+  }
   if (invocation.Has("--no-offload-inc") && invocation.Has("--no-offloadlib")) return Words();
   return toolkit.status();
 }

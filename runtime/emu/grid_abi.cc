@@ -30,9 +30,7 @@ Origin OriginAt(const HetcSite& site) {
 }
 
 // The team may have fewer threads than there are blocks to wait for each other.
-void RunTogether(Grid& grid) {
-  uint32_t workspace[2] = {};
-  grid.workspace = workspace;
+void RunTogether(const Grid& grid) {
   std::vector<std::jthread> threads;
   for (int64_t i = 1; i < grid.BlockCount(); ++i) {
     threads.emplace_back([&grid, i] { RunBlocks(grid, i, i + 1); });
@@ -47,13 +45,16 @@ namespace runtime = hetc::runtime;
 
 HetcEmuFault hetc_emu_launch(const HetcEmuGrid* grid) {
   std::atomic<HetcEmuFault> fault = kHetcEmuNoFault;
-  runtime::Grid run = {*grid, &fault};
+  uint32_t workspace[2] = {};
+  const runtime::Grid run = {*grid, &fault, grid->cooperative ? workspace : nullptr};
   const runtime::Launch launch = {.sizes = {{run.blocks[0], run.blocks[1], run.blocks[2]},
                                             int64_t{run.threads[1]} * run.threads[2],
                                             run.threads[0]}};
   const runtime::EventScope event(acc_ev_enqueue_launch_start, runtime::OriginAt(run.kernel->site),
                                   launch);
-  run.cooperative ? runtime::RunTogether(run) : runtime::RunGrid(run);
+  const bool may_wait = run.cooperative || (run.kernel->flags & kHetcEmuPolls) != 0;
+  may_wait&& run.BlockCount() <= kHetcEmuResidentBlocks ? runtime::RunTogether(run)
+                                                        : runtime::RunGrid(run);
   return fault;
 }
 

@@ -22,6 +22,7 @@ inline constexpr size_t kHetcEmuReservedSharedBytes = 1024;
 enum HetcEmuKernelFlags : uint32_t {
   kHetcEmuThreadsWait = 1U << 0,  // For each other, so each needs a stack.
   kHetcEmuRunsBlock = 1U << 1,    // One call runs all the threads of a block.
+  kHetcEmuPolls = 1U << 2,        // So blocks may wait for each other too.
 };
 
 struct HetcEmuKernel {

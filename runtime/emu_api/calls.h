@@ -12,6 +12,10 @@
 #define HETC_ALIAS(original, other) HETC_API [[gnu::alias(#original)]] decltype(original) other
 // HIP has the function that CUDA has under `name`.
 #define HETC_HIP_TOO(name) HETC_ALIAS(cuda##name, hip##name)
+// Likewise, and under the name that CUDA gives it where each thread has its own default stream.
+#define HETC_WITH_STREAM(name, suffix) \
+  HETC_HIP_TOO(name);                  \
+  HETC_ALIAS(cuda##name, cuda##name##_##suffix)
 
 namespace hetc::runtime::emu_api {
 

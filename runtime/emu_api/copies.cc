@@ -208,23 +208,23 @@ HETC_FILL(hipMemsetD8, uint8_t)
 HETC_FILL(hipMemsetD16, uint16_t)
 HETC_FILL(hipMemsetD32, uint32_t)
 
-HETC_HIP_TOO(Memcpy3DAsync);
-HETC_HIP_TOO(Memcpy3D);
-HETC_HIP_TOO(Memcpy2DAsync);
-HETC_HIP_TOO(Memcpy2D);
-HETC_HIP_TOO(MemcpyAsync);
-HETC_HIP_TOO(Memcpy);
+HETC_WITH_STREAM(Memcpy3DAsync, ptsz);
+HETC_WITH_STREAM(Memcpy3D, ptds);
+HETC_WITH_STREAM(Memcpy2DAsync, ptsz);
+HETC_WITH_STREAM(Memcpy2D, ptds);
+HETC_WITH_STREAM(MemcpyAsync, ptsz);
+HETC_WITH_STREAM(Memcpy, ptds);
 HETC_HIP_TOO(MemcpyPeerAsync);
 HETC_HIP_TOO(MemcpyPeer);
-HETC_HIP_TOO(MemcpyToSymbolAsync);
-HETC_HIP_TOO(MemcpyToSymbol);
-HETC_HIP_TOO(MemcpyFromSymbolAsync);
-HETC_HIP_TOO(MemcpyFromSymbol);
-HETC_HIP_TOO(Memset3DAsync);
-HETC_HIP_TOO(Memset3D);
-HETC_HIP_TOO(Memset2DAsync);
-HETC_HIP_TOO(Memset2D);
-HETC_HIP_TOO(MemsetAsync);
-HETC_HIP_TOO(Memset);
+HETC_WITH_STREAM(MemcpyToSymbolAsync, ptsz);
+HETC_WITH_STREAM(MemcpyToSymbol, ptds);
+HETC_WITH_STREAM(MemcpyFromSymbolAsync, ptsz);
+HETC_WITH_STREAM(MemcpyFromSymbol, ptds);
+HETC_WITH_STREAM(Memset3DAsync, ptsz);
+HETC_WITH_STREAM(Memset3D, ptds);
+HETC_WITH_STREAM(Memset2DAsync, ptsz);
+HETC_WITH_STREAM(Memset2D, ptds);
+HETC_WITH_STREAM(MemsetAsync, ptsz);
+HETC_WITH_STREAM(Memset, ptds);
 
 }  // namespace hetc::runtime::emu_api

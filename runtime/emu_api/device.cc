@@ -93,6 +93,12 @@ Error GetAttribute(int32_t* value, int32_t Attribute::* api, int32_t number, int
   });
 }
 
+Error AnswerText(char* result, int32_t room, const char* text, int32_t device) {
+  if (result == nullptr || room <= 0) return Report(kInvalidValue);
+  std::snprintf(result, room, "%s", text);
+  return Report(CheckDevice(device));
+}
+
 size_t MemoryBytes() {
   size_t free_bytes;
   size_t total_bytes;
@@ -198,9 +204,14 @@ HETC_API Error hipDeviceGet(int32_t* handle, int32_t device) {
   return Then(CheckDevice(device), [&] { return Answer(handle, device); });
 }
 HETC_API Error hipDeviceGetName(char* name, int32_t room, int32_t device) {
-  if (name == nullptr || room <= 0) return Report(kInvalidValue);
-  std::snprintf(name, room, "%s", kName);
-  return Report(CheckDevice(device));
+  return AnswerText(name, room, kName, device);
+}
+HETC_API Error hipDeviceComputeCapability(int32_t* major, int32_t* minor, int32_t device) {
+  return Then(CheckDevice(device),
+              [&] { return Then(Answer(major, kMajor), [&] { return Answer(minor, 0); }); });
+}
+HETC_API Error cudaDeviceGetPCIBusId(char* text, int32_t room, int32_t device) {
+  return AnswerText(text, room, "0000:00:00.0", device);
 }
 HETC_API Error hipDeviceTotalMem(size_t* bytes, int32_t device) {
   return Then(CheckDevice(device), [&] { return Answer(bytes, MemoryBytes()); });
@@ -244,6 +255,7 @@ HETC_HIP_TOO(SetDevice);
 HETC_HIP_TOO(ChooseDevice);
 HETC_HIP_TOO(DeviceSynchronize);
 HETC_HIP_TOO(DeviceReset);
+HETC_HIP_TOO(DeviceGetPCIBusId);
 HETC_HIP_TOO(DeviceCanAccessPeer);
 HETC_HIP_TOO(DeviceDisablePeerAccess);
 HETC_HIP_TOO(DeviceEnablePeerAccess);

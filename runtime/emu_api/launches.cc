@@ -205,6 +205,9 @@ HETC_API Error hipOccupancyMaxPotentialBlockSize(int32_t* blocks, int32_t* threa
   });
 }
 
+HETC_ALIAS(cudaLaunchKernel, cudaLaunchKernel_ptsz);
+HETC_ALIAS(cudaLaunchKernelExC, cudaLaunchKernelExC_ptsz);
+HETC_ALIAS(cudaLaunchCooperativeKernel, cudaLaunchCooperativeKernel_ptsz);
 HETC_HIP_TOO(FuncSetAttribute);
 HETC_HIP_TOO(FuncSetCacheConfig);
 HETC_HIP_TOO(OccupancyMaxActiveBlocksPerMultiprocessor);

@@ -119,7 +119,7 @@ HETC_API Error hipPointerGetAttributes(HipPointerAttributes* attributes, const v
                                                  IsManaged(kind)});
 }
 
-HETC_HIP_TOO(MallocAsync);
+HETC_WITH_STREAM(MallocAsync, ptsz);
 HETC_HIP_TOO(Malloc);
 HETC_HIP_TOO(MallocManaged);
 HETC_HIP_TOO(MallocHost);
@@ -128,7 +128,7 @@ HETC_ALIAS(cudaHostAlloc, hipHostMalloc);
 HETC_HIP_TOO(MallocPitch);
 HETC_HIP_TOO(Malloc3D);
 HETC_HIP_TOO(Free);
-HETC_HIP_TOO(FreeAsync);
+HETC_WITH_STREAM(FreeAsync, ptsz);
 HETC_HIP_TOO(FreeHost);
 HETC_ALIAS(cudaFreeHost, hipHostFree);
 HETC_HIP_TOO(HostRegister);
@@ -136,7 +136,8 @@ HETC_HIP_TOO(HostUnregister);
 HETC_HIP_TOO(HostGetDevicePointer);
 HETC_HIP_TOO(MemGetInfo);
 HETC_HIP_TOO(MemAdvise);
+HETC_ALIAS(cudaMemAdvise, cudaMemPrefetchAsync_ptsz);
 HETC_ALIAS(cudaMemAdvise, hipMemPrefetchAsync);
-HETC_HIP_TOO(StreamAttachMemAsync);
+HETC_WITH_STREAM(StreamAttachMemAsync, ptsz);
 
 }  // namespace hetc::runtime::emu_api

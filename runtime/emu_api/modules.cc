@@ -155,6 +155,11 @@ HETC_API void __hipRegisterManagedVar(const HetcEmuModule* module, void** host_p
   *host_pointer = AddManagedVariable(*module, symbol, nullptr);
 }
 
+// LLVM's registration code names them in any case. The device link refuses kernels that use one.
+HETC_API void __hipRegisterTexture() {}
+HETC_API void __hipRegisterSurface() {}
+
+HETC_ALIAS(__hipRegisterManagedVar, __cudaRegisterManagedVar);
 HETC_ALIAS(__cudaRegisterFatBinary, __hipRegisterFatBinary);
 HETC_ALIAS(__cudaUnregisterFatBinary, __hipUnregisterFatBinary);
 HETC_ALIAS(__cudaRegisterVar, __hipRegisterVar);

@@ -109,6 +109,10 @@ HETC_API Error cudaDeviceGetStreamPriorityRange(int32_t* least, int32_t* greates
   return kSuccess;
 }
 
+HETC_API Error cudaStreamIsCapturing(Stream* stream, int32_t* status) {
+  return Then(Begin(stream), [&] { return Answer(status, 0); });
+}
+
 HETC_API Error cudaStreamWaitEvent(Stream* stream, Event* event, uint32_t flags) {
   return Then(Begin(stream), [&] { return Events().Check(event); });
 }
@@ -166,18 +170,20 @@ HETC_HIP_TOO(StreamCreateWithPriority);
 HETC_HIP_TOO(StreamCreateWithFlags);
 HETC_HIP_TOO(StreamCreate);
 HETC_HIP_TOO(StreamDestroy);
-HETC_HIP_TOO(StreamSynchronize);
-HETC_HIP_TOO(StreamQuery);
-HETC_HIP_TOO(StreamGetFlags);
-HETC_HIP_TOO(StreamGetPriority);
+HETC_WITH_STREAM(StreamSynchronize, ptsz);
+HETC_WITH_STREAM(StreamQuery, ptsz);
+HETC_WITH_STREAM(StreamGetFlags, ptsz);
+HETC_WITH_STREAM(StreamGetPriority, ptsz);
 HETC_HIP_TOO(DeviceGetStreamPriorityRange);
-HETC_HIP_TOO(StreamWaitEvent);
-HETC_HIP_TOO(StreamAddCallback);
-HETC_HIP_TOO(LaunchHostFunc);
+HETC_WITH_STREAM(StreamIsCapturing, ptsz);
+HETC_WITH_STREAM(StreamWaitEvent, ptsz);
+HETC_ALIAS(cudaEventRecordWithFlags, cudaEventRecordWithFlags_ptsz);
+HETC_WITH_STREAM(StreamAddCallback, ptsz);
+HETC_WITH_STREAM(LaunchHostFunc, ptsz);
 HETC_HIP_TOO(EventCreateWithFlags);
 HETC_HIP_TOO(EventCreate);
 HETC_HIP_TOO(EventDestroy);
-HETC_HIP_TOO(EventRecord);
+HETC_WITH_STREAM(EventRecord, ptsz);
 HETC_HIP_TOO(EventQuery);
 HETC_HIP_TOO(EventSynchronize);
 HETC_HIP_TOO(EventElapsedTime);

@@ -13,9 +13,9 @@
 #endif
 
 // A call must fail, and be the last error until that is read.
-#define FAILS(call, error)                                \
-  CHECK_EQ(((call), GPU(PeekAtLastError)()), GPU(error)); \
-  CHECK_EQ(GPU(GetLastError)(), GPU(error));              \
+#define FAILS(call, error)                                      \
+  CHECK_EQ(((void)(call), GPU(PeekAtLastError)()), GPU(error)); \
+  CHECK_EQ(GPU(GetLastError)(), GPU(error));                    \
   OK(GetLastError())
 
 __device__ int counter = 5;

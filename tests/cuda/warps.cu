@@ -83,12 +83,23 @@ __global__ void Spin(int* wrong, volatile int* turn, int* lock, volatile int* co
 #endif
 }
 
+// In a grid that fits on the device, a block may also wait for a later one.
+__global__ void WaitForAll(int* wrong, int* arrived) {
+  if (threadIdx.x != 0) return;
+  atomicAdd(arrived, 1);
+  while (atomicAdd(arrived, 0) < gridDim.x) {
+  }
+}
+
 void TestSpinning() {
+  Array<int> arrived(1);
+  RUN(WaitForAll, 8, 32, arrived);
+  CHECK_EQ(arrived[0], 8);
   Array<int> words(3);
-  RUN(Spin, 6, 128, &words[0], &words[1], &words[2]);
-  CHECK_EQ(words[0], 6 * 4);
+  RUN(Spin, 11, 128, &words[0], &words[1], &words[2]);
+  CHECK_EQ(words[0], 11 * 4);
 #ifndef __HIP__
-  CHECK_EQ(words[2], 6 * 128);
+  CHECK_EQ(words[2], 11 * 128);
 #endif
 }
 

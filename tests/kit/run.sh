@@ -55,6 +55,7 @@ select_programs() {
   local program
   [[ " ${folders[*]} " == *" $1 "* ]] || return 0
   for program in "$1"/*; do
+    [[ $program == tests/cuda.* && $device != nvidia ]] && continue
     [[ $program != *.cases && ${program#*/} =~ $pattern ]] && echo "${program#*/}"
   done
 }

@@ -13,6 +13,7 @@
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "plugins/status.h"
 #include "plugins/target.h"
+#include "plugins/targets/emu/emu_toolchain.h"
 
 namespace hetc::plugins {
 namespace {
@@ -106,6 +107,12 @@ class EmuTarget : public Target {
   std::vector<std::string> Archs() const override { return {Name().str()}; }
   bool HasDeviceCode() const override { return true; }
 
+  const DeviceToolchain* ToolchainFor(llvm::StringRef runtime) const override {
+    if (runtime == "cudart") return &cuda_;
+    return runtime == "amdhip64" ? &hip_ : nullptr;
+  }
+  absl::Status RunJob(const Job& job) const override { return EmuToolchain::RunJob(job); }
+
   absl::StatusOr<std::unique_ptr<llvm::Module>> LinkDeviceCode(
       const DeviceLink& link) const override {
     const EmulatedGpu gpu;
@@ -126,6 +133,10 @@ class EmuTarget : public Target {
     codegen::AddImage(*program, gpu, {.arch = link.arch});
     return std::move(program->host);
   }
+
+ private:
+  const EmuToolchain cuda_{*this, EmuToolchain::Vendor::kNvidia};
+  const EmuToolchain hip_{*this, EmuToolchain::Vendor::kAmd};
 };
 
 }  // namespace

@@ -146,6 +146,7 @@ llvm::SmallVector<KernelEntry> MakeEntries(llvm::Module& device,
   llvm::SmallVector<llvm::Function*> waits;
   for (const llvm::StringRef name : kWaitingFunctions) waits.push_back(device.getFunction(name));
   const Functions waiting = WithCallers(waits);
+  const Functions polling = WithCallers(device.getFunction(kPollFunction));
   const Functions placed = WithCallers(device.getFunction(kPlaceFunction));
 
   llvm::SmallVector<KernelEntry> entries;
@@ -153,6 +154,7 @@ llvm::SmallVector<KernelEntry> MakeEntries(llvm::Module& device,
     uint32_t flags = kHetcEmuThreadsWait;
     if (!waiting.contains(kernel))
       flags = CalleesUsePlace(*kernel, placed) ? 0U : kHetcEmuRunsBlock;
+    if (polling.contains(kernel)) flags |= kHetcEmuPolls;
     entries.push_back({MakeEntry(*kernel, flags == kHetcEmuRunsBlock), flags});
     kernel->setLinkage(llvm::GlobalValue::InternalLinkage);
   }

@@ -7,7 +7,7 @@
 #include "codegen/math_calls.h"
 #include "codegen/optimize.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Target/TargetMachine.h"
 #include "plugins/targets/emu/translate/kernel_entry.h"
@@ -61,7 +61,7 @@ void DropMetadata(llvm::Module& device) {
   }
 }
 
-// Gives a variable that managed.h has marked the form that Clang gives those of HIP.
+// Gives a variable that ../emu_managed.h has marked the form that Clang gives those of HIP.
 void ReachThroughPointer(llvm::GlobalVariable& storage) {
   auto* pointer = new llvm::GlobalVariable(*storage.getParent(), storage.getType(),
                                            /*isConstant=*/false, llvm::GlobalValue::ExternalLinkage,
@@ -217,6 +217,10 @@ llvm::Error Translate(llvm::Module& device, llvm::TargetMachine& host) {
     if (!function.isDeclaration()) KeepLockstep(function, function.hasExternalLinkage());
   }
   if (llvm::Error error = AddTables(device, exports)) return error;
+  const auto is_full = [](const llvm::DICompileUnit* unit) {
+    return unit->getEmissionKind() == llvm::DICompileUnit::FullDebug;
+  };
+  if (llvm::none_of(device.debug_compile_units(), is_full)) llvm::StripDebugInfo(device);
   codegen::RunPasses(device, "default<O2>", &host);
   return llvm::Error::success();
 }

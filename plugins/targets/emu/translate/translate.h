@@ -18,7 +18,8 @@ namespace hetc::emu {
 inline constexpr llvm::StringLiteral kTableName = "hetc.emu.module";
 
 // `device` is all the code of one image, for NVPTX or AMDGCN, not optimised and without the
-// vendor's libraries. Fails with a line for each thing in it that emu cannot run.
+// vendor's libraries. Fails with a line for each thing in it that emu cannot run. Debug
+// information that has only lines serves those and the table, and is then dropped.
 llvm::Error Translate(llvm::Module& device, llvm::TargetMachine& host);
 
 }  // namespace hetc::emu
