@@ -45,8 +45,12 @@ struct HetcEmuVariable {
 // A managed variable has two rows: a pointer under its own name, and its storage under this suffix.
 inline constexpr char kHetcEmuManagedSuffix[] = ".managed";
 
+// Objects hold these layouts, so any change to them takes a new one.
+inline constexpr uint64_t kHetcEmuModuleMark = 0x31756d6563746568;  // "hetcemu1"
+
 // The device code that one fat binary stands for.
 struct HetcEmuModule {
+  uint64_t mark;
   const HetcEmuKernel* kernels;
   uint64_t kernel_count;
   const HetcEmuVariable* variables;

@@ -1,6 +1,7 @@
 #include "runtime/emu_api/modules.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -115,7 +116,14 @@ HETC_HIP_TOO(GetSymbolSize);
 // NOLINTBEGIN(bugprone-reserved-identifier)
 
 HETC_API const void* __cudaRegisterFatBinary(const FatBinaryWrapper* wrapper) {
-  return wrapper->data;
+  static constexpr HetcEmuModule kEmpty = {};
+  if (static_cast<const HetcEmuModule*>(wrapper->data)->mark == kHetcEmuModuleMark)
+    return wrapper->data;
+  std::fputs(
+      "hetc: warning: this program runs on emu, and part of it has device code that was not "
+      "built for emu; its kernels cannot be launched\n",
+      stderr);
+  return &kEmpty;
 }
 HETC_API void __cudaRegisterFatBinaryEnd(const HetcEmuModule* module) {}
 

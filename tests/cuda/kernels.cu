@@ -5,6 +5,10 @@
 
 #include "gpu.h"
 
+#ifdef __HIP__
+#include <hip/hip_fp16.h>
+#endif
+
 __device__ __noinline__ int RankInBlock() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
@@ -245,7 +249,10 @@ __global__ void Calculate(int* wrong, int one) {
   EXPECT(static_cast<int>(1e20F * f) == INT_MAX && static_cast<unsigned>(-f) == 0);
   // Whatever it gives, it does not trap.
   wrong[0] += 7 / (one - 1) == 123456;
-#ifndef __HIP__
+#ifdef __HIP__
+  const __half2 pair = h2rcp(h2sqrt(__floats2half2_rn(f, 16 * f)));
+  EXPECT(__high2float(pair) == 0.25F && __half2float(hexp2(hrcp(__float2half(f / 2)))) == 4);
+#else
   EXPECT(__fadd_ru(f, 1e-20F) > 1 && __fadd_rz(f, 1e-20F) == 1 &&
          __ddiv_rd(d, 3) < __ddiv_ru(d, 3));
   EXPECT(__int2float_rz(INT_MAX * one) < __int2float_rn(INT_MAX * one) && 1U << 32 * one == 0);

@@ -18,7 +18,7 @@ int TagOfArchive();
 
 // Each file has its own of these.
 static __device__ int tag;
-static __global__ void ReadTag(int* result);
+static __global__ void ReadTag(int* result) { *result = tag; }
 static int RoundTrip(int value) {
   Array<int> result(1);
   if (value != 0) OK(MemcpyToSymbol(tag, &value, sizeof value));
@@ -26,7 +26,5 @@ static int RoundTrip(int value) {
   FINISH();
   return result[0];
 }
-// With -fgpu-rdc, Clang must meet the host's use of a static variable before the device's.
-static __global__ void ReadTag(int* result) { *result = tag; }
 
 #endif  // HETC_TESTS_CUDA_LINKED_H_

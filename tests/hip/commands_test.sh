@@ -20,3 +20,10 @@ test_a_shared_library_uses_the_programs_runtime() {
   is_quiet hetc --offload-arch=emu -DNUMBER=3 twin.hip "$PWD/libtwin.so" -o twin
   prints '^sum 13$' ./twin
 }
+
+test_a_library_for_a_gpu_gets_a_warning() {
+  needs_plugins amdgpu
+  is_quiet hetc --offload-arch=gfx90a -nogpulib -fgpu-rdc -O1 -DNUMBER=2 -shared -fPIC twin.hip -o libtwin.so
+  is_quiet hetc --offload-arch=emu -DNUMBER=3 twin.hip "$PWD/libtwin.so" -o twin
+  fails 'warning: .* not built for emu' ./twin
+}

@@ -68,6 +68,10 @@ class HipKind final : public FatBinaryKind {
   bool Claims(Language language) const override { return takes_cxx_ && language == Language::kCxx; }
   std::vector<InputType> InputTypes() const override { return {{"hip", {".hip"}, Language::kCxx}}; }
 
+  Words IncludeFolders(llvm::StringRef resources) const override {
+    return {(resources + "/include").str()};
+  }
+
   llvm::StringRef RuntimeLibrary() const override { return "amdhip64"; }
   llvm::StringRef FatBinarySection() const override { return ".hip_fatbin"; }
 
@@ -87,7 +91,7 @@ class HipKind final : public FatBinaryKind {
         "-D__AMDGCN_WAVEFRONT_SIZE=" + std::to_string(WavefrontSize(processor, invocation))};
     if (!invocation.Flag("--no-offload-inc", "--offload-inc")) {
       HETC_ASSIGN_OR_RETURN(prefix, FindHip(invocation));
-      flags.push_back("--hip-path=" + prefix);
+      llvm::append_values(flags, "--hip-path=" + prefix, "-include", "hetc_hip_supplement.h");
       if (takes_cxx_) HETC_RETURN_IF_ERROR(CheckThrust(prefix, invocation));
     }
     if (takes_cxx_) flags.emplace_back(kStandardParallelism);

@@ -55,14 +55,18 @@ void WidenScope(llvm::IRBuilderBase& builder, llvm::Instruction& atomic, bool is
                 const Library& library) {
   const llvm::SyncScope::ID scope = *llvm::getAtomicSyncScopeID(&atomic);
   if (scope == llvm::SyncScope::SingleThread) return;
-  const bool is_fence = llvm::isa<llvm::FenceInst>(atomic);
-  const llvm::StringRef name = atomic.getContext().getSyncScopeName(scope).value_or("");
-  if (is_fence && name.starts_with("workgroup")) {
-    return llvm::setAtomicSyncScopeID(&atomic, llvm::SyncScope::SingleThread);
+  const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&atomic);
+  const bool is_local =
+      fence != nullptr &&
+      atomic.getContext().getSyncScopeName(scope).value_or("").starts_with("workgroup");
+  llvm::setAtomicSyncScopeID(&atomic,
+                             is_local ? llvm::SyncScope::SingleThread : llvm::SyncScope::System);
+  // A fence is all that HIP's lanes need to synchronise, since they run in step. The weak local
+  // ones are those around a barrier.
+  if (fence != nullptr && is_amd &&
+      (!is_local || fence->getOrdering() == llvm::AtomicOrdering::SequentiallyConsistent)) {
+    library.EmitCall(builder, "amdgcn.wave.barrier", builder.getVoidTy(), {});
   }
-  llvm::setAtomicSyncScopeID(&atomic, llvm::SyncScope::System);
-  // A fence is all that HIP's groups of lanes need to synchronise, since they run in step.
-  if (is_fence && is_amd) library.EmitCall(builder, "amdgcn.wave.barrier", builder.getVoidTy(), {});
 }
 
 }  // namespace

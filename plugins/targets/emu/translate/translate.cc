@@ -138,9 +138,9 @@ class Tables {
   }
 
   void Finish() {
-    llvm::GlobalVariable* table = Constant(
-        llvm::ConstantStruct::getAnon({Rows(kernels_), builder_.getInt64(kernels_.size()),
-                                       Rows(variables_), builder_.getInt64(variables_.size())}));
+    llvm::GlobalVariable* table = Constant(llvm::ConstantStruct::getAnon(
+        {builder_.getInt64(kHetcEmuModuleMark), Rows(kernels_), builder_.getInt64(kernels_.size()),
+         Rows(variables_), builder_.getInt64(variables_.size())}));
     table->setName(kTableName);
     table->setLinkage(llvm::GlobalValue::ExternalLinkage);
   }

@@ -77,7 +77,7 @@ class Replacer {
       name.consume_front("fast_");
       return EmitMath(name, call_.getType(), arguments_);
     }
-    if (!name.consume_front("ocml_") && !name.consume_front("llvm_amdgcn_")) return nullptr;
+    if (!name.consume_front("ocml_")) return nullptr;
     name.consume_front("native_");
     return EmitForEachElement(name.rsplit('_').first);
   }

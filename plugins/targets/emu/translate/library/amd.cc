@@ -93,14 +93,6 @@ HETC_EXPORT(bool, amdgcn_is_private)(const void* address) {
 
 HETC_EXPORT(void, amdgcn_s_barrier)() { hetc_emu_block_barrier(); }
 HETC_EXPORT(void, amdgcn_wave_barrier)() { Meeting::OfActive(0, false); }
-HETC_EXPORT(void, atomic_work_item_fence)(uint32_t, uint32_t order, uint32_t scope) {
-  constexpr uint32_t kWorkGroup = 1;
-  // As in __threadfence_block(), which is all that lanes in step need; a barrier's have other
-  // orders.
-  if (order == __ATOMIC_SEQ_CST) emu_amdgcn_wave_barrier();
-  if (scope <= kWorkGroup) return __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  __atomic_thread_fence(__ATOMIC_SEQ_CST);
-}
 
 // HIP passes them only zeros and ones.
 HETC_EXPORT(int32_t, ockl_wgred_add_i32)(int32_t value) { return hetc_emu_count_block(value != 0); }
