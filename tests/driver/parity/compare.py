@@ -1,4 +1,4 @@
-"""compare.py HETC TABLE: runs each line of the table with hetc and with Clang, in copies of sources/.
+"""compare.py HETC TABLE: runs each line of the table with hetc and Clang, in copies of sources/.
 
 A line is a shell command in which `cc` is the compiler, then `=>` and some of the facts that
 read_back.py must find, with `;` between. Both compilers must leave files of the same names, with
@@ -33,10 +33,8 @@ def outcome(compiler: list[str], command: str, sources: Path) -> tuple[set[str],
     with tempfile.TemporaryDirectory() as name:
         folder = Path(shutil.copytree(sources, Path(name, "work")))
         script = f'cc() {{ {shlex.join(compiler)} "$@"; }}; {command}'
-        path = f"{read_back.LLVM}:{os.environ['PATH']}"
-        result = subprocess.run(
-            ["bash", "-ec", script], cwd=folder, capture_output=True, env={**os.environ, "PATH": path}
-        )
+        env = {**os.environ, "PATH": f"{read_back.LLVM}:{os.environ['PATH']}"}
+        result = subprocess.run(["bash", "-ec", script], cwd=folder, capture_output=True, env=env)
         messages = result.stderr.decode()
         facts = {"success" if result.returncode == 0 else "failure"} | jobs(messages)
         facts |= {f"stdout: {fact}" for fact in read_back.describe(result.stdout)}

@@ -26,16 +26,16 @@ def _tool(name: str, data: bytes, *arguments: str) -> str:
     with tempfile.NamedTemporaryFile() as file:
         file.write(data)
         file.flush()
-        words = [LLVM / name, *(word.format(file.name) for word in arguments)]
+        words = [str(LLVM / name), *(word.format(file.name) for word in arguments)]
         return subprocess.run(words, check=True, capture_output=True, text=True).stdout
 
 
 def _tails(data: bytes, magic: bytes) -> Iterator[bytes]:
-    return (data[found.start() :] for found in re.finditer(re.escape(magic), data))
+    return (data[found.start():] for found in re.finditer(re.escape(magic), data))
 
 
 def _text_at(data: bytes, offset: int) -> str:
-    return data[offset : data.index(b"\0", offset)].decode()
+    return data[offset:data.index(b"\0", offset)].decode()
 
 
 def _fat_binary(data: bytes) -> Iterator[str]:
@@ -49,17 +49,17 @@ def _fat_binary(data: bytes) -> Iterator[str]:
 
 
 def _bundle(data: bytes) -> Iterator[str]:
-    if data[len(BUNDLE) :].startswith((b"hip", b"host")):
+    if data[len(BUNDLE):].startswith((b"hip", b"host")):
         yield f"bundled section: {_text_at(data, len(BUNDLE))}"
         return
     (count,) = struct.unpack_from("<Q", data, len(BUNDLE))
     at = len(BUNDLE) + 8
     for _ in range(count):
         offset, size, length = struct.unpack_from("<QQQ", data, at)
-        name = data[at + 24 : at + 24 + length].decode()
+        name = data[at + 24:at + 24 + length].decode()
         at += 24 + length
         if not name.startswith("host"):
-            yield f"bundle: {name}: {', '.join(describe(data[offset : offset + size]))}"
+            yield f"bundle: {name}: {', '.join(describe(data[offset:offset + size]))}"
 
 
 def _compressed_bundle(data: bytes) -> Iterator[str]:
@@ -84,7 +84,8 @@ def _embedded(data: bytes) -> set[str]:
         COMPRESSED_BUNDLE: _compressed_bundle,
         OFFLOAD_BINARY: _offload_binary,
     }
-    return {fact for magic, read in readers.items() for at in _tails(data, magic) for fact in read(at)}
+    found = (read(tail) for magic, read in readers.items() for tail in _tails(data, magic))
+    return {fact for facts in found for fact in facts}
 
 
 def _elf(data: bytes) -> set[str]:
