@@ -34,6 +34,7 @@ test_cmake() {
 }
 
 test_a_library_as_libtool_links_it() {
+  needs_plugins openacc
   is_quiet hetc -fopenacc -fPIC -c fill.c twice.c
   is_quiet hetc++ -shared -nostdlib fill.o twice.o -lstdc++ -lm -lc -Wl,-z,defs -o libfill.so
 }

@@ -24,9 +24,13 @@ test_bad_commands() {
   refuses "sm_900.*did you mean 'sm_[0-9]+" hetc -acc --offload-arch=sm_900 hello.c
   refuses "invalid value 'tpu'" hetc -acc=tpu hello.c
   refuses 'invalid linker name' hetc -fuse-ld=absent hello.c twice.c
-  refuses 'install ROCm.s rocThrust' hetc --hipstdpar -nogpulib -c text.cpp
   refuses 'no input files' hetc -fopenacc
   refuses 'absent/hello.o' hetc -c hello.c -o absent/hello.o
+}
+
+test_hipstdpar_says_what_to_install() {
+  needs_plugins hip amdgpu
+  refuses 'install ROCm.s rocThrust' hetc --hipstdpar -nogpulib -c text.cpp
 }
 
 test_no_temporary_folder() {

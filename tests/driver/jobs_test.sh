@@ -78,6 +78,7 @@ test_crash_reports_can_be_turned_off_or_placed() {
 hip=(hetc -x hip -nogpuinc -nogpulib '--offload-arch=gfx90a,gfx942,gfx1100')
 
 test_the_passes_of_a_source_give_each_diagnostic_once() {
+  needs_plugins hip amdgpu
   printf '#warning all\n#ifdef __gfx1100__\n#warning last\n#endif\n' >passes.c
   "${hip[@]}" -c passes.c 2>log
   [[ $(grep -o 'warning: [a-z]*' log | xargs) == 'warning: all warning: last' ]]
@@ -86,12 +87,14 @@ test_the_passes_of_a_source_give_each_diagnostic_once() {
 }
 
 test_a_crash_of_a_device_pass() {
+  needs_plugins hip amdgpu
   printf '#ifdef __HIP_DEVICE_COMPILE__\n#pragma clang __debug llvm_fatal_error\n#endif\n' >bad.c
   crashes "${hip[@]}" -c bad.c
   fails 'error in backend' "$report/repeat.sh"
 }
 
 test_a_failure_or_a_signal_after_the_device_passes_leaves_nothing() {
+  needs_plugins hip amdgpu
   printf '#ifndef __HIP_DEVICE_COMPILE__\n#include "host.h"\n#endif\n' >late.c
   refuses "'host.h' file not found" "${hip[@]}" -c -MD late.c
   mkfifo host.h

@@ -94,6 +94,7 @@ test_no_option_is_dropped_in_silence() {
 }
 
 test_nvcc() {
+  needs_plugins cuda nvptx
   echo '__attribute__((global)) void f() {}' >k.cu
   is_quiet hetc -nogpuinc -nogpulib -Wno-unknown-cuda-version --cuda-path=none -arch=sm_80 -rdc=true \
     -Xcompiler -Wall,-fPIC -ptx k.cu

@@ -89,3 +89,18 @@ test_save_temps() {
   exists out/small-cuda-nvptx64-nvidia-cuda-sm_{80,90}.{cui,bc,s,o} out/small-host-*.{cui,bc,s} out/*.fatbin
   same "$(fat_binary_in out/small.o)" "elf:sm_80 elf:sm_90"
 }
+
+test_a_cmake_project() {
+  cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.21)
+project(parts CUDA)
+set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+add_library(parts STATIC callee.cu member.cu)
+add_executable(program caller.cu)
+target_link_libraries(program parts)
+END
+  prints 'identification is Clang' cmake -B build -DCMAKE_CUDA_ARCHITECTURES=80 \
+    --toolchain "$(hetc --print-cmake-toolchain)"
+  prints 'Built target program' cmake --build build
+  prints '^(42|no device)$' build/program
+}
