@@ -1,5 +1,6 @@
 """Builds the programs of programs/, and checks their answers."""
 
+load("//plugins:built_in.bzl", "needs_plugins")
 load("//tests:program.bzl", "program")
 load(":suite.bzl", "TOLERANCES")
 
@@ -48,7 +49,7 @@ def answer_tests(name, kinds, number_bytes, arguments):
     benchmark(plain, name, compiler = "//third_party:%s_tool" % language.plain)
     for kind in kinds:
         built = "%s_%s_%s" % (stem, language.name, kind)
-        benchmark(built, name, copts = ["-f" + kind, "-O3", "--offload-arch=cpu,emu"])
+        benchmark(built, name, copts = ["-f" + kind, "-O3", "--offload-arch=cpu,emu"], target_compatible_with = needs_plugins(kind, "emu"))
         native.sh_test(
             name = built + "_test",
             size = "small",

@@ -72,6 +72,9 @@ def hetc_compiler(name, plugins, data = [], **kwargs):
     plugin_group(name = name + ".plugins", plugins = plugins, **common)
     entry_list(name = name + ".entries", plugins = name + ".plugins", **common)
     compiler_files(name = name + ".files", plugins = name + ".plugins", **common)
+
+    # Linking it takes no longer than copying its 280 MB.
+    kwargs["tags"] = kwargs.get("tags", []) + ["no-cache"]
     cc_binary(
         name = name,
         srcs = [name + ".entries"],

@@ -16,6 +16,7 @@ test_the_names() {
 }
 
 test_make() {
+  needs_plugins openacc
   mkdir modules
   make -j2 CC=hetc CXX=hetc++ FC=hetfort >log 2>&1 || fail "$(cat log)"
   prints 'value 42' ./mixed

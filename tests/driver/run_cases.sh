@@ -51,7 +51,27 @@ needs_plugins() {
   done
 }
 
-has_plugin() { grep -q "^  $1 " <<<"$(hetc --list-plugins)"; }
+plugins=$(hetc --list-plugins)
+has_plugin() { grep -q "^  $1 " <<<"$plugins"; }
+
+# A case whose text has one of these words needs that plugin without saying so.
+declare -A words_of=(
+  [amdgpu]='gfx[0-9]'
+  [cuda]='\.cu\b|-x cuda'
+  [emu]='\bemu\b'
+  [hip]='\.hip\b|-x hip'
+  [nvptx]='sm_[0-9]|cc[0-9]{2}|cuda-path|ptx|=gpu|tesla'
+  [openacc]='openacc|-acc\b'
+  [openmp]='-fopenmp-targets'
+  [polyhedral]='-fpolyhedral|managed'
+)
+
+needs_what_it_names() {
+  local name
+  for name in "${!words_of[@]}"; do
+    [[ ! $(declare -f "$1") =~ ${words_of[$name]} ]] || needs_plugins "$name"
+  done
+}
 
 exists() {
   local file
@@ -60,6 +80,7 @@ exists() {
 
 run_case() {
   set -e
+  needs_what_it_names "$1"
   export TMPDIR=$root/$1/tmp
   mkdir -p "$TMPDIR"
   cp -rL "${script%/*}/sources" "$root/$1/work"

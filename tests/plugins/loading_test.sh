@@ -34,7 +34,6 @@ test_nothing_is_loaded_unasked() {
 }
 
 test_passes_run_at_their_points() {
-  needs_plugins openacc emu
   local source seen
   for source in loop.c loop.f90; do
     seen=$(hetc --load-plugin="$probe" -fprobe -fopenacc --offload-arch=emu --run $source 2>&1)
@@ -80,7 +79,6 @@ test_two_plugins_with_one_name_are_both_named() {
 }
 
 test_back_ends_that_do_not_fit_are_named() {
-  needs_plugins openacc
   hetc -fopenacc --offload-arch=cpu back_end.c -o register
   is_quiet ./register 1 a 300 1 b 301 1 a 300
   refuses "'a' is built for version 2 .* has version 1" ./register 2 a 300
