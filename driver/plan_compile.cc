@@ -148,7 +148,11 @@ class SourcePlanner {
   absl::StatusOr<std::vector<HostPhase>> PlanHostPhases() {
     HostStep step = actions_.StartStep([](const Argument&) { return false; });
     llvm::append_range(step.words, IncludeFlags());
-    if (source_.claimed) llvm::append_range(step.words, source_.claimed->type.flags);
+    if (source_.claimed) {
+      // Options after the source may have changed them.
+      const auto claimed = planning_.registry.FindInputType(source_.claimed->type.name);
+      if (claimed) llvm::append_range(step.words, claimed->type.flags);
+    }
     if (devices_) HETC_RETURN_IF_ERROR(devices_->AddToHostStep(step));
     actions_.EndStep(step, input_);
     return planning_.toolchain.Plan(step);
