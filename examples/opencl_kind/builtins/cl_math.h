@@ -22,16 +22,17 @@
   CL_LIBM1(T, f, cos)                                                                              \
   CL_LIBM1(T, f, cosh)                                                                             \
   CL_LIBM1(T, f, erf)                                                                              \
-  CL_LIBM1(T, f, erfc) CL_LIBM1(T, f, exp) CL_LIBM1(T, f, exp2) CL_LIBM1(T, f, exp10)              \
-      CL_LIBM1(T, f, expm1) CL_LIBM1(T, f, lgamma) CL_LIBM1(T, f, log) CL_LIBM1(T, f, log2)        \
-          CL_LIBM1(T, f, log10) CL_LIBM1(T, f, log1p) CL_LIBM1(T, f, logb) CL_LIBM1(T, f, sin)     \
-              CL_LIBM1(T, f, sinh) CL_LIBM1(T, f, tan) CL_LIBM1(T, f, tanh) CL_LIBM1(T, f, tgamma) \
-                  CL_LIBM1(T, f, ceil) CL_LIBM1(T, f, floor) CL_LIBM1(T, f, rint)                  \
-                      CL_LIBM1(T, f, round) CL_LIBM1(T, f, trunc) CL_LIBM1(T, f, fabs)             \
-                          CL_LIBM2(T, f, atan2) CL_LIBM2(T, f, copysign) CL_LIBM2(T, f, fdim)      \
-                              CL_LIBM2(T, f, fmax) CL_LIBM2(T, f, fmin) CL_LIBM2(T, f, fmod)       \
-                                  CL_LIBM2(T, f, hypot) CL_LIBM2(T, f, nextafter)                  \
-                                      CL_LIBM2(T, f, pow) CL_LIBM2(T, f, remainder) T              \
+  CL_LIBM1(T, f, erfc)                                                                             \
+  CL_LIBM1(T, f, exp) CL_LIBM1(T, f, exp2) CL_LIBM1(T, f, exp10) CL_LIBM1(T, f, expm1)             \
+      CL_LIBM1(T, f, lgamma) CL_LIBM1(T, f, log) CL_LIBM1(T, f, log2) CL_LIBM1(T, f, log10)        \
+          CL_LIBM1(T, f, log1p) CL_LIBM1(T, f, logb) CL_LIBM1(T, f, sin) CL_LIBM1(T, f, sinh)      \
+              CL_LIBM1(T, f, tan) CL_LIBM1(T, f, tanh) CL_LIBM1(T, f, tgamma) CL_LIBM1(T, f, ceil) \
+                  CL_LIBM1(T, f, floor) CL_LIBM1(T, f, rint) CL_LIBM1(T, f, round)                 \
+                      CL_LIBM1(T, f, trunc) CL_LIBM1(T, f, fabs) CL_LIBM2(T, f, atan2)             \
+                          CL_LIBM2(T, f, copysign) CL_LIBM2(T, f, fdim) CL_LIBM2(T, f, fmax)       \
+                              CL_LIBM2(T, f, fmin) CL_LIBM2(T, f, fmod) CL_LIBM2(T, f, hypot)      \
+                                  CL_LIBM2(T, f, nextafter) CL_LIBM2(T, f, pow)                    \
+                                      CL_LIBM2(T, f, remainder) T                                  \
                                       __ldexp##f(T, int) CL_HOST(ldexp##f);                        \
   T __frexp##f(T, __private int*) CL_HOST(frexp##f);
 
