@@ -128,6 +128,8 @@ struct HetcGang {
   // A kernel with `spans` shares out only these rows.
   int64_t first_row = 0;
   int64_t end_row = INT64_MAX;
+// If it is set, such a kernel takes what it reads first from here, as `spans` left it.
+const int64_t* inputs = nullptr;
 };
 
 // What one access of a kernel may touch. The rows are the iterations of the first dimension of its
@@ -140,6 +142,7 @@ struct HetcSpan {
 };
 
 inline constexpr size_t kHetcMostSpans = 96;
+inline constexpr size_t kHetcMostInputs = 64;
 
 enum HetcKernelTraits : int64_t {
   // Gangs share out work. If not, one gang runs unless the launch asks for more.
@@ -160,9 +163,9 @@ struct HetcKernel {
   mutable void* cache;
   // About how many operations the CPU needs for a launch. May be null.
   int64_t (*work)(const void* arguments);
-  // Writes `span_count` spans, and returns the number of rows; or zero if they do not hold. May be
-  // null.
-  int64_t (*spans)(const void* arguments, HetcSpan* spans);
+  // Writes `span_count` spans, and returns the number of rows; or zero if they do not hold. It reads
+// the sizes and pointers that the kernel starts with into `inputs`, and they have no spans. May be null.
+  int64_t (*spans)(const void* arguments, HetcSpan* spans, int64_t* inputs);
   int64_t span_count;
 };
 
@@ -247,21 +250,25 @@ int32_t hetc_cpu_next_block(HetcWalk* walk, int32_t is_first);
 
 // ---- Atomic updates that are put off ------------------------------------------------------------
 
-// The updates of one variable, combined. Its place in the table is its address, divided by its
-// size, modulo the table's size.
+// The updates of one variable, combined.
 struct HetcTally {
   uint64_t key;  // The address, with a number for the kind of update in the top byte; or zero.
   uint64_t value;
 };
 
-inline constexpr int64_t kHetcTallyEntries = 1 << 14;
 inline constexpr int kHetcTallyKindShift = 56;
 
+// A variable's place in it is its address, divided by its size, and masked.
+struct HetcTallies {
+  HetcTally* entries;
+  uint64_t mask;
+};
+
 // The calling thread's table, which is empty.
-HetcTally* hetc_cpu_tally();
-// Applies what the entry holds, and gives it to `key`.
-void hetc_cpu_tally_start(HetcTally* entry, uint64_t key,
-                          void (*apply)(void* target, const void* value));
+const HetcTallies* hetc_cpu_tally();
+// For a variable whose place has another key: applies what is there, and returns the entry that now
+// has this key. It may change the table's members.
+HetcTally* hetc_cpu_tally_start(uint64_t place, uint64_t key, void (*apply)(void* target, const void* value));
 // Applies all entries, and empties them.
 void hetc_cpu_tally_finish();
 

@@ -64,7 +64,17 @@ class Mirror {
     for (auto [from, to] : llvm::zip(kernel_.args(), function_->args())) slice_.Map(&from, &to);
   }
 
-  llvm::Value* LastParameter() const { return function_->getArg(function_->arg_size() - 1); }
+  llvm::Value* Added(unsigned parameter) const { return function_->getArg(kernel_.arg_size() + parameter); }
+
+// The first loads that fit into HetcGang::inputs.
+llvm::SetVector<llvm::Instruction*> Inputs() {
+  llvm::SetVector<llvm::Instruction*> inputs;
+  for (llvm::Instruction* load : first_loads_) {
+    if (inputs.size() < kHetcMostInputs && load->getDataLayout().getTypeAllocSize(load->getType()) <= sizeof(int64_t) && CanCompute(load)) inputs.insert(load);
+  }
+  return inputs;
+}
+
   llvm::Value* Compute(llvm::Value* value) { return slice_.Emit(builder, value); }
   llvm::Value* Compute(const Polynomial& value, const IndexSpace& space) {
     return EmitPolynomial(builder, value, [&](unsigned s) { return Compute(space.Symbols()[s]); });
@@ -90,7 +100,7 @@ class Mirror {
 
  private:
   llvm::Function& kernel_;
-  llvm::SmallPtrSet<llvm::Instruction*, 8> first_loads_;
+  llvm::SetVector<llvm::Instruction*> first_loads_;
   Slice slice_;
   llvm::Function* function_ = nullptr;
 };
@@ -165,7 +175,8 @@ class Describer {
 
   void AddSpans(Description& description) {
     Mirror mirror(kernel_);
-    if (nest_.condition.Size() != 0 || !Streams() || !FindSpans() || spans_.size() > kHetcMostSpans)
+    inputs_ = mirror.Inputs();
+if (nest_.condition.Size() != 0 || !Streams() || !FindSpans() || spans_.size() > kHetcMostSpans)
       return;
     auto is_known = [&](const Polynomial& value) { return mirror.CanCompute(value, space_); };
     if (!mirror.CanCompute(nest_.root.Trips().front()) || !llvm::all_of(assumed_, is_known) ||
@@ -175,7 +186,11 @@ class Describer {
       return;
     }
     llvm::IRBuilder<>& builder = mirror.builder;
-    mirror.Start(".spans", builder.getPtrTy());
+    mirror.Start(".spans", {builder.getPtrTy(), builder.getPtrTy()});
+for (const auto [i, input] : llvm::enumerate(inputs_)) {
+  builder.CreateStore(mirror.Compute(input), builder.CreateConstGEP1_64(builder.getInt64Ty(), mirror.Added(1), i));
+  description.inputs.push_back(llvm::cast<llvm::LoadInst>(input));
+}
     size_t offset = 0;
     for (const Span& span : spans_) {
       // The members of HetcSpan.
@@ -183,7 +198,7 @@ class Describer {
            {span.low, span.high - span.low, span.stride, Polynomial(span.writes ? 1 : 0)}) {
         llvm::Value* value = builder.CreateFreeze(mirror.Compute(member, space_));
         builder.CreateStore(value,
-                            builder.CreatePtrAdd(mirror.LastParameter(), builder.getInt64(offset)));
+                            builder.CreatePtrAdd(mirror.Added(0), builder.getInt64(offset)));
         offset += sizeof(int64_t);
       }
     }
@@ -229,8 +244,8 @@ class Describer {
 
   bool FindSpans() {
     for (llvm::Instruction& step : llvm::instructions(kernel_)) {
-      llvm::SmallVector<Reference> references;
-      const bool is_inside = nest_.root.InBody(&step);
+      if (inputs_.contains(&step)) continue;
+llvm::SmallVector<Reference> references; const bool is_inside = nest_.root.InBody(&step);
       if (llvm::CallInst* combine = AsMarker(&step, kCombinerPrefix);
           combine != nullptr && !is_inside) {
         const uint64_t bytes =
@@ -283,7 +298,8 @@ class Describer {
   LoopNest& loops_;
   Nest& nest_;
   IndexSpace& space_;
-  std::vector<Span> spans_;
+  llvm::SetVector<llvm::Instruction*> inputs_;
+std::vector<Span> spans_;
   Alternative assumed_;
 };
 
@@ -292,6 +308,18 @@ class Describer {
 void Description::Erase() const {
   for (llvm::Function* function : {work, spans}) {
     if (function != nullptr) function->eraseFromParent();
+  }
+}
+
+void Description::LetChain(llvm::Function& kernel, llvm::Value* gang) const {
+  if (spans == nullptr) return;
+  KeepToRows(kernel, gang);
+  for (const auto [i, load] : llvm::enumerate(inputs)) {
+    llvm::IRBuilder<> builder(load);
+    llvm::Value* saved = builder.CreateLoad(builder.getPtrTy(), builder.CreateInBoundsPtrAdd(gang, builder.getInt64(offsetof(HetcGang, inputs))));
+    load->setOperand(0, builder.CreateSelect(builder.CreateIsNull(saved), load->getPointerOperand(), builder.CreateConstGEP1_64(builder.getInt64Ty(), saved, i)));
+    load->setAAMetadata({});
+    load->setAlignment(std::min(load->getAlign(), llvm::Align(sizeof(int64_t))));
   }
 }
 

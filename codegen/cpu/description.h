@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "llvm/IR/Function.h"
+#include "llvm/IR/Instructions.h"
 
 namespace hetc::codegen {
 
@@ -16,7 +16,11 @@ struct Description {
   llvm::Function* spans = nullptr;
   int64_t span_count = 0;
 
-  void Erase() const;
+  llvm::SmallVector<llvm::LoadInst*> inputs;
+
+// Has the kernel heed the rows and the inputs that its HetcGang names, if it has spans.
+void LetChain(llvm::Function& kernel, llvm::Value* gang) const;
+void Erase() const;
 };
 
 // The kernel's loops are prepared (prepare_loops.h).

@@ -31,8 +31,9 @@ bool JoinChain(const HetcKernel& kernel, const void* arguments, int64_t work) {
   if (kernel.spans == nullptr || (link_count == 0 && work < kLeastWork)) return false;
   if (link_count == kMostLinks) hetc_chain_finish();
   HetcSpan spans[kHetcMostSpans];
-  // This may finish the chain.
-  const int64_t rows = kernel.spans(arguments, spans);
+  std::array<int64_t, kHetcMostInputs> inputs = {};
+// This may finish the chain.
+  const int64_t rows = kernel.spans(arguments, spans, inputs.data());
   if (rows <= 0) return false;
   Link& link = PerThread<Chain>::Get().links[link_count];
   link.rows = rows;
@@ -44,6 +45,7 @@ bool JoinChain(const HetcKernel& kernel, const void* arguments, int64_t work) {
       (bytes > OwnCacheBytes() && rows < 8 * threads))
     return false;
   link.kernel = &kernel;
+link.inputs = inputs;
   link.arguments.resize(kernel.argument_bytes / sizeof(int64_t));
   std::memcpy(link.arguments.data(), arguments, kernel.argument_bytes);
   ++link_count;

@@ -47,7 +47,7 @@ bool Repeats(const Link& earlier, const Link& later) {
 
 void RunRows(const Link& link, const HetcRange& rows) {
   if (Length(rows) <= 0) return;
-  const HetcGang gang = {{0, 0, 0}, {1, 1, 1}, rows.first, rows.end};
+  const HetcGang gang = {{0, 0, 0}, {1, 1, 1}, rows.first, rows.end, link.inputs.data()};
   const KernelScope scope(kHetcDeviceMulticore, &gang);
   link.kernel->run_gang(link.arguments.data(), &gang);
 }

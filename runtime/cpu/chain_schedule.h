@@ -13,6 +13,7 @@
 #ifndef HETC_RUNTIME_CPU_CHAIN_SCHEDULE_H_
 #define HETC_RUNTIME_CPU_CHAIN_SCHEDULE_H_
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -24,7 +25,8 @@ namespace hetc::runtime {
 struct Link {
   const HetcKernel* kernel = nullptr;
   std::vector<int64_t> arguments;
-  int64_t rows = 0;
+  std::array<int64_t, kHetcMostInputs> inputs = {};
+int64_t rows = 0;
   std::vector<HetcSpan> spans;  // No stride is negative.
 
   // Takes them as the kernel gives them, and joins those that overlap.

@@ -347,6 +347,21 @@ NEST(time_loop_with_swap) {
   }
 }
 
+typedef struct {
+  int count;
+  double *from, *to;
+} Grids;
+
+// The kernel reads the pointers, which the host then swaps.
+NEST(time_loop_over_a_struct) {
+  Grids grids = {MIN(m, p) * n, b, c};
+  FOR(t, 0, 9) {
+#pragma acc parallel loop
+    FOR(i, 1, grids.count - 1) grids.to[i] = (grids.from[i - 1] + grids.from[i + 1]) / 3;
+    grids = (Grids){grids.count - 1, grids.to, grids.from};
+  }
+}
+
 NEST(time_loop_with_wrapped_edges) {
   const int rows = MIN(m, p);
   if (rows < 3) return;
@@ -422,6 +437,7 @@ const Nest kNests[] = {
     ENTRY(histogram),
     ENTRY(atomic_then_read),
     ENTRY(time_loop_with_swap),
+    ENTRY(time_loop_over_a_struct),
     ENTRY(time_loop_with_wrapped_edges),
     ENTRY(time_loop_that_the_host_watches),
     ENTRY(time_loop_in_a_region),

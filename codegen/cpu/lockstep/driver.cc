@@ -13,6 +13,9 @@
 namespace hetc::codegen::lockstep {
 namespace {
 
+// In a shorter row, a masked start costs more than accesses that straddle cache lines.
+constexpr int64_t kFewestAlignedVectors = 16;
+
 struct Range {
   llvm::Value* first;
   llvm::Value* end;
@@ -300,52 +303,68 @@ class Driver {
   // One masked copy of the body serves the ends of the row and the turns of its tests, and one
   // without masks lies between.
   void EmitRow(const Range& lanes) {
-    const int64_t width = plan_.shape.Width();
-    const Wide all = Wide::Uniform(builder_.getTrue());
-    llvm::Value* start = lanes.first;
+    llvm::Value* misalignment = builder_.getInt64(0);
     llvm::Value* streams = nullptr;
     if (aligned_ != nullptr) {
       Set(AxisAt(*plan_.across), lanes.first);
       llvm::Value* address = builder_.CreateFreeze(Evaluate(aligned_->footprint.address));
       streams = streaming_.EmitTest(builder_, address, Length(lanes));
       llvm::Value* element = builder_.CreateUDiv(address, builder_.getInt64(aligned_->bytes));
-      start = builder_.CreateSub(
-          start, builder_.CreateURem(element, builder_.getInt64(plan_.shape.lanes)));
+      llvm::Value* is_long = builder_.CreateICmpSGE(Length(lanes), builder_.getInt64(kFewestAlignedVectors * plan_.shape.lanes));
+      misalignment = builder_.CreateSelect(is_long, builder_.CreateURem(element, builder_.getInt64(plan_.shape.lanes)), misalignment);
     }
+    llvm::Value* start = builder_.CreateSub(lanes.first, misalignment);
     llvm::BasicBlock* before = builder_.GetInsertBlock();
-    llvm::BasicBlock* edge = tile_.NewBlock();
+    llvm::BasicBlock* top = tile_.NewBlock();
+llvm::BasicBlock* edge = tile_.NewBlock();
+    llvm::BasicBlock* middle = tile_.NewBlock();
     llvm::BasicBlock* after = tile_.NewBlock();
-    builder_.CreateCondBr(builder_.CreateICmpSLT(lanes.first, lanes.end), edge, after);
+    const Wide is_edge = Tile::Phi(top, Wide::Uniform(builder_.CreateIsNotNull(misalignment)), before);
+    const Wide at = Tile::Phi(top, Wide::Uniform(start), before);
+    const Wide skipped = Tile::Phi(top, Wide::Uniform(misalignment), before);
+    builder_.CreateBr(top);
+    builder_.SetInsertPoint(top);
+    builder_.CreateCondBr(is_edge.pieces[0], edge, middle);
+
     builder_.SetInsertPoint(edge);
-    const Wide at = Tile::Phi(edge, Wide::Uniform(start), before);
     llvm::Value* lane = at.pieces[0];
-    llvm::Value* skipped = builder_.CreateSub(lanes.first, lane);
-    EmitTile(lane, tile_.Lanes(skipped, builder_.CreateSub(lanes.end, lane)), all);
-    llvm::Value* next = Plus(lane, width);
-    llvm::Value* limit = lanes.end;
+    EmitTile(lane, tile_.Lanes(skipped.pieces[0], builder_.CreateSub(lanes.end, lane)), Wide::Uniform(builder_.getTrue()));
+    const Wide next = Tile::Phi(middle, at, top);
+    llvm::Value* following = Plus(lane, plan_.shape.Width());
+    tile_.AddIncoming(next, Wide::Uniform(following));
+    builder_.CreateCondBr(builder_.CreateICmpSLT(following, lanes.end), middle, after);
+
+    builder_.SetInsertPoint(middle);
+    llvm::Value* stop = EmitWholeTiles({next.pieces[0], lanes.end}, streams);
+    tile_.AddIncoming(at, Wide::Uniform(stop));
+    tile_.AddIncoming(skipped, Wide::Uniform(builder_.getInt64(0)));
+    tile_.AddIncoming(is_edge, Wide::Uniform(builder_.getTrue()));
+Tile::KeepAsItIs(*builder_.CreateCondBr(builder_.CreateICmpSLT(stop, lanes.end), top, after));
+    builder_.SetInsertPoint(after);
+  }
+
+  // As many as there are before the end or the next turn. Returns the lane after them.
+  llvm::Value* EmitWholeTiles(Range lanes, llvm::Value* streams) {
     Known known;
-    Set(AxisAt(*plan_.across), next);
+    Set(AxisAt(*plan_.across), lanes.first);
     for (const IndexTest& one : index_tests_) {
       if (one.test == nullptr) continue;
       llvm::Value* turn = builder_.CreateFreeze(Evaluate(one.turn));
-      limit = Least(limit, builder_.CreateSelect(builder_.CreateICmpSLT(turn, next), limit, turn));
-      known.emplace_back(one.test, builder_.CreateICmp(one.with_zero, Evaluate(one.difference),
-                                                       builder_.getInt64(0)));
+      lanes.end = Least(lanes.end, builder_.CreateSelect(builder_.CreateICmpSLT(turn, lanes.first), lanes.end, turn));
+      known.emplace_back(one.test, builder_.CreateICmp(one.with_zero, Evaluate(one.difference), builder_.getInt64(0)));
     }
-    llvm::Value* whole =
-        builder_.CreateAnd(Greatest(builder_.CreateSub(limit, next), builder_.getInt64(0)), -width);
-    llvm::Value* stop = builder_.CreateAdd(next, whole);
+    const int64_t width = plan_.shape.Width();
+    llvm::Value* stop = builder_.CreateAdd(lanes.first, builder_.CreateAnd(Length(lanes), -width));
+    const Wide all = Wide::Uniform(builder_.getTrue());
+    auto emit = [&](llvm::Value* lane) { EmitTile(lane, all, all, known); };
     if (streams != nullptr) {
-      llvm::Value* streamed = builder_.CreateSelect(streams, stop, next);
+      llvm::Value* streamed = builder_.CreateSelect(streams, stop, lanes.first);
       body_.layouts[aligned_->instruction] = Layout::kStreaming;
-      tile_.Repeat(std::exchange(next, streamed), streamed, width,
-                   [&](llvm::Value* inner) { EmitTile(inner, all, all, known); });
+      tile_.Repeat(std::exchange(lanes.first, streamed), streamed, width, emit);
       body_.layouts[aligned_->instruction] = Layout::kForward;
     }
-    tile_.Repeat(next, stop, width, [&](llvm::Value* inner) { EmitTile(inner, all, all, known); });
-    tile_.AddIncoming(at, Wide::Uniform(stop));
-    Tile::KeepAsItIs(*builder_.CreateCondBr(builder_.CreateICmpSLT(stop, lanes.end), edge, after));
-    builder_.SetInsertPoint(after);
+    tile_.Repeat(lanes.first, stop, width, emit);
+    return stop;
   }
 
   void EmitTile(llvm::Value* first_lane, const Wide& active, const Wide& is_real,

@@ -141,8 +141,7 @@ Wide Tile::Count(llvm::Value* first) const {
 
 Wide Tile::Lanes(llvm::Value* first, llvm::Value* end) const {
   auto clamped = [&](llvm::Value* lane) {
-    lane = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, lane, builder.getInt64(0));
-    return builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, lane,
+    return builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, lane,
                                          builder.getInt64(shape.Width()));
   };
   // LLVM would repeat a comparison beside each use, even in an inner loop, but not this.
@@ -156,7 +155,7 @@ Wide Tile::Lanes(llvm::Value* first, llvm::Value* end) const {
                                         builder.getInt64(-1), bits);
     };
     llvm::Value* bits = bits_before(end);
-    if (first != nullptr) bits = builder.CreateAnd(bits, builder.CreateNot(bits_before(first)));
+    if (first != nullptr) bits = builder.CreateAnd(bits, builder.CreateShl(builder.getInt64(-1), first));
     return Make(kByLane, [&](const Place& at) {
       llvm::Value* own =
           builder.CreateTrunc(builder.CreateLShr(bits, uint64_t{at.part} * shape.lanes),
