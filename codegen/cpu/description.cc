@@ -318,7 +318,7 @@ void Description::LetChain(llvm::Function& kernel, llvm::Value* gang) const {
     llvm::IRBuilder<> builder(load);
     llvm::Value* saved = builder.CreateLoad(builder.getPtrTy(), builder.CreateInBoundsPtrAdd(gang, builder.getInt64(offsetof(HetcGang, inputs))));
     load->setOperand(0, builder.CreateSelect(builder.CreateIsNull(saved), load->getPointerOperand(), builder.CreateConstGEP1_64(builder.getInt64Ty(), saved, i)));
-    load->setAAMetadata({});
+    load->setAAMetadata(llvm::AAMDNodes());
     load->setAlignment(std::min(load->getAlign(), llvm::Align(sizeof(int64_t))));
   }
 }

@@ -91,6 +91,13 @@ NEST(least_sums) {
   }
 }
 
+NEST(rare_updates) {
+#pragma acc parallel loop collapse(2)
+  FOR(i, 0, m) FOR(j, 0, n) FOR(k, 0, p) {
+    if (A(i, k) * B(k, j) > 0.8) C(i, j) += A(i, k) / 3;
+  }
+}
+
 NEST(two_sums) {
 #pragma acc parallel loop collapse(2)
   FOR(i, 0, m) FOR(j, 0, n) {
@@ -415,6 +422,7 @@ const Nest kNests[] = {
     ENTRY(product_of_interleaved_rows),
     ENTRY(product_in_place),
     ENTRY(least_sums),
+    ENTRY(rare_updates),
     ENTRY(two_sums),
     ENTRY(lower_result),
     ENTRY(upper_result),

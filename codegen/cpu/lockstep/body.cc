@@ -43,13 +43,12 @@ Body::Body(Nest& nest, const Plan& plan) : header(nest.root.Header()), nest_(nes
   for (const PackedOperand& operand : plan.packed) {
     SetAddress(*operand.access->instruction, PanelAddress(nest, plan, operand), kPanel, Layout::kScratch);
   }
-  llvm::SmallVector<llvm::AllocaInst*> promoted;
-  for (const Promotion& promotion : plan.promotions) promoted.push_back(Promote(promotion));
   llvm::BasicBlock* blocked = ReplaceLoops();
-  ReplaceMarkers();
-  llvm::DominatorTree dominators(*header->getParent());
-  llvm::PromoteMemToReg(promoted, dominators);
-  if (blocked != nullptr) MakeResumable(blocked);
+for (const Promotion& promotion : plan.promotions) promotion.constraints ? Promote(promotion) : PromoteOnFirstUse(promotion);
+ReplaceMarkers();
+llvm::DominatorTree dominators(*header->getParent());
+llvm::PromoteMemToReg(variables_, dominators);
+if (blocked != nullptr) MakeResumable(blocked);
   Tidy();
 }
 
@@ -107,22 +106,60 @@ void Body::SetAddress(llvm::Instruction& instruction, const Access& access) {
   SetAddress(instruction, address, *nest_.space.PointerIn(access.footprint.address), layout);
 }
 
-llvm::AllocaInst* Body::Promote(const Promotion& promotion) {
+// It starts as zero.
+llvm::AllocaInst* Body::NewVariable(llvm::Type* type) {
+  llvm::BasicBlock& top = header->getParent()->getEntryBlock();
+  llvm::IRBuilder<> builder(&top, top.begin());
+  variables_.push_back(builder.CreateAlloca(type));
+  builder.SetInsertPoint(entry->begin());
+  builder.CreateStore(llvm::Constant::getNullValue(type), variables_.back());
+  return variables_.back();
+}
+
+llvm::IRBuilder<> Body::AtEnd() {
+  last_ = last_->splitBasicBlock(last_->getTerminator());
+  return llvm::IRBuilder<>(last_->getSinglePredecessor()->getTerminator());
+}
+
+void Body::PromoteOnFirstUse(const Promotion& promotion) {
+  enum State : uint8_t { kUntouched, kRead, kWritten };
   const Access& model = *promotion.accesses.front();
   llvm::Type* type = llvm::getLoadStoreType(model.instruction);
   const llvm::Align alignment = llvm::getLoadStoreAlignment(model.instruction);
-  llvm::BasicBlock& top = header->getParent()->getEntryBlock();
-  llvm::IRBuilder<> builder(&top, top.begin());
-  llvm::AllocaInst* variable = builder.CreateAlloca(type);
+  llvm::AllocaInst* variable = NewVariable(type);
+  llvm::AllocaInst* state = NewVariable(llvm::Type::getInt32Ty(type->getContext()));
+  auto enter_if = [&](llvm::IRBuilderBase& builder, State wanted) {
+    EnterIf(builder, builder.CreateICmpEQ(builder.CreateLoad(builder.getInt32Ty(), state), builder.getInt32(wanted)));
+  };
+  for (const Access* access : promotion.accesses) {
+    SetPointer(*access->instruction, variable);
+    llvm::IRBuilder<> builder(access->instruction);
+    if (!access->writes) {
+      enter_if(builder, kUntouched);
+      llvm::LoadInst* load = builder.CreateAlignedLoad(type, variable, alignment);
+      SetAddress(*load, model);
+      builder.CreateStore(load, variable);
+    }
+    builder.CreateStore(builder.getInt32(access->writes ? kWritten : kRead), state);
+  }
+  llvm::IRBuilder<> builder = AtEnd();
+  enter_if(builder, kWritten);
+  SetAddress(*builder.CreateAlignedStore(builder.CreateLoad(type, variable), variable, alignment), model);
+}
+
+void Body::Promote(const Promotion& promotion) {
+  const Access& model = *promotion.accesses.front();
+  llvm::Type* type = llvm::getLoadStoreType(model.instruction);
+  const llvm::Align alignment = llvm::getLoadStoreAlignment(model.instruction);
+  llvm::AllocaInst* variable = NewVariable(type);
   for (const Access* access : promotion.accesses) SetPointer(*access->instruction, variable);
 
-  builder.SetInsertPoint(entry->getTerminator());
+  llvm::IRBuilder<> builder(entry->getTerminator());
   llvm::Value* exists = builder.getTrue();
-  for (const Polynomial& constraint : promotion.constraints) {
+  for (const Polynomial& constraint : *promotion.constraints) {
     llvm::Value* holds = builder.CreateIsNotNeg(Evaluate(builder, constraint));
     exists = exists == builder.getTrue() ? holds : builder.CreateAnd(exists, holds);
   }
-  builder.CreateStore(llvm::Constant::getNullValue(type), variable);
   llvm::Instruction* after = entry->getTerminator();
   EnterIf(builder, exists);
   llvm::LoadInst* load = builder.CreateAlignedLoad(type, variable, alignment);
@@ -131,18 +168,15 @@ llvm::AllocaInst* Body::Promote(const Promotion& promotion) {
   builder.SetInsertPoint(after);
   llvm::Value* before = builder.CreateLoad(type, variable);
 
-  last_ = last_->splitBasicBlock(last_->getTerminator());
-  builder.SetInsertPoint(last_->getSinglePredecessor()->getTerminator());
-  llvm::Value* value = builder.CreateLoad(type, variable);
+  builder.SetInsertPoint(AtEnd().GetInsertPoint());
+llvm::Value* value = builder.CreateLoad(type, variable);
   if (!promotion.is_always_written) {
     llvm::Type* bits = builder.getIntNTy(8 * model.bytes);
     llvm::Value* old_bits = builder.CreateBitOrPointerCast(before, bits);
     exists = builder.CreateLogicalAnd(exists, builder.CreateICmpNE(old_bits, builder.CreateBitOrPointerCast(value, bits)));
   }
   EnterIf(builder, exists);
-  SetAddress(*builder.CreateAlignedStore(value, variable, alignment), model);
-  return variable;
-}
+  SetAddress(*builder.CreateAlignedStore(value, variable, alignment), model); }
 
 // Returns the header of the loop that runs in blocks, or null.
 llvm::BasicBlock* Body::ReplaceLoops() {

@@ -60,7 +60,10 @@ class Body {
   void SetAddress(llvm::Instruction& access, const Polynomial& address, unsigned pointer,
                   std::optional<Layout> layout);
   void SetAddress(llvm::Instruction& instruction, const Access& access);
-  llvm::AllocaInst* Promote(const Promotion& promotion);
+  llvm::AllocaInst* NewVariable(llvm::Type* type);
+llvm::IRBuilder<> AtEnd();
+void Promote(const Promotion& promotion);
+void PromoteOnFirstUse(const Promotion& promotion);
   llvm::BasicBlock* ReplaceLoops();
   void ReplaceMarkers();
   void MakeResumable(llvm::BasicBlock* loop_header);
@@ -69,7 +72,8 @@ class Body {
   Nest& nest_;
   const Plan& plan_;
   std::map<const Access*, std::optional<Polynomial>> strides_;  // From lane to lane.
-  llvm::BasicBlock* last_;                                      // It only branches to the header.
+  llvm::SmallVector<llvm::AllocaInst*> variables_;
+llvm::BasicBlock* last_;                                      // It only branches to the header.
 };
 
 }  // namespace hetc::codegen::lockstep

@@ -188,7 +188,9 @@ void CostModel::AddAccess(const Access& access) {
   const llvm::Loop* moving = LoopAround(own, nest_.variance.Of(access.Address()));
   if (access.writes && moving != own) {
     LevelOf(own).has_chain = true;
-    if (plan_.IsPromoted(access)) Share(LevelOf(own).registers, directions) += 1;
+    for (const Promotion& promotion : plan_.promotions) {
+  if (llvm::is_contained(promotion.accesses, &access)) Share(LevelOf(own).registers, directions) += promotion.constraints ? 1 : 2;
+}
   }
   const llvm::Loop* loop = plan_.IsPromoted(access) ? top_ : access.writes ? own : moving;
   Level& level = LevelOf(loop);

@@ -70,6 +70,31 @@ std::optional<Reducer> ReducerAt(llvm::User* user, llvm::Value* value, const Loo
   return Reducer{reducer.op, ScalarKind::kFloat, value->getType()};
 }
 
+bool IsIdempotent(ReductionOperator op) {
+  using enum ReductionOperator;
+  return llvm::is_contained({kMax, kMin, kBitAnd, kBitOr, kAnd, kOr}, op);
+}
+
+// Whether an iteration may set it anew. The result then tells how many copies there were.
+bool IsOverwritten(llvm::PHINode& value, const Loop& loop) {
+  llvm::SetVector<llvm::Value*> derived;
+  derived.insert(&value);
+  for (size_t i = 0; i < derived.size(); ++i) {
+    for (llvm::User* user : derived[i]->users()) {
+      if (loop.InBody(user)) derived.insert(user);
+    }
+  }
+  llvm::SetVector<llvm::Value*> next;
+  next.insert(value.getIncomingValueForBlock(LatchOf(loop)));
+  for (size_t i = 0; i < next.size(); ++i) {
+    if (!derived.contains(next[i])) return true;
+    if (next[i] == &value) continue;
+    if (auto* phi = llvm::dyn_cast<llvm::PHINode>(next[i])) next.insert_range(phi->incoming_values());
+    if (auto* choice = llvm::dyn_cast<llvm::SelectInst>(next[i])) next.insert_range(llvm::drop_begin(choice->operand_values()));
+  }
+  return false;
+}
+
 }  // namespace
 
 bool Nest::CanHold(const Loop& root) {
@@ -135,7 +160,7 @@ bool Nest::FindAccumulators() {
     llvm::erase_if(after, [&](llvm::User* user) { return root.InBody(user); });
     if (after.size() != 1 || !HasLanes(value.getType())) return false;
     const std::optional<Reducer> reducer = ReducerAt(after.front(), &value, root);
-    if (!reducer) return false;
+    if (!reducer || (!IsIdempotent(reducer->op) && IsOverwritten(value, root))) return false;
     accumulators.push_back({&value, *reducer});
   }
   return true;

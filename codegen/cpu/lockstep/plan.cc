@@ -6,6 +6,7 @@
 
 #include "codegen/cpu/lockstep/cost.h"
 #include "codegen/cpu/lockstep/operations.h"
+#include "llvm/IR/CFG.h"
 
 namespace hetc::codegen::lockstep {
 namespace {
@@ -43,8 +44,8 @@ Domain ExecutionOf(Nest& nest, const Grid& grid, const Access& access) {
   return grid.Canonical(domain);
 }
 
-// One of the accesses must be made whenever any is, so that the element is known to exist.
-bool FindConstraints(Nest& nest, const Grid& grid, Promotion& promotion) {
+// They are those of an access that is made whenever any is, so that the element is known to exist.
+void FindConstraints(Nest& nest, const Grid& grid, Promotion& promotion) {
   std::vector<Domain> domains;
   domains.reserve(promotion.accesses.size());
   for (const Access* access : promotion.accesses)
@@ -57,11 +58,7 @@ bool FindConstraints(Nest& nest, const Grid& grid, Promotion& promotion) {
       if (access->writes != writes || !domain.is_exact || !llvm::all_of(domains, is_within))
         continue;
       promotion.constraints = domain.constraints;
-      promotion.is_always_written = writes;
-      return true;
-    }
-  }
-  return false;
+      promotion.is_always_written = writes; return; } }
 }
 
 void AddPromotions(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inner) {
@@ -69,7 +66,7 @@ void AddPromotions(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inn
     return nest.space.IsAxis(s) && (plan.grid.Axes() & Nest::Bit(s)) == 0;
   };
   for (const Access& store : nest.accesses) {
-    Promotion promotion = {{}, plan.grid.Canonical(store.footprint.address), {}, false};
+    Promotion promotion = {{}, plan.grid.Canonical(store.footprint.address)};
     if (!store.writes || !store.is_polynomial || plan.IsPromoted(store) ||
         !nest.space.IsRegular(promotion.address) || promotion.address.Mentions(is_inner) ||
         llvm::none_of(inner,
@@ -85,10 +82,27 @@ void AddPromotions(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inn
       promotion.accesses.push_back(&other);
       return llvm::getLoadStoreType(other.instruction) == llvm::getLoadStoreType(store.instruction);
     });
-    if (!is_alone || !FindConstraints(nest, plan.grid, promotion)) continue;
+    if (!is_alone) continue;
+FindConstraints(nest, plan.grid, promotion);
     plan.grid.condition.Require(needs);
     plan.promotions.push_back(std::move(promotion));
   }
+}
+
+// Within one point of the grid, where the loops that are taken out do not repeat.
+bool LeadsTo(const Nest& nest, const Grid& grid, llvm::BasicBlock* from, llvm::BasicBlock* to) {
+  llvm::SetVector<llvm::BasicBlock*> reached;
+  reached.insert(from);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    for (llvm::BasicBlock* next : llvm::successors(reached[i])) {
+      const llvm::Loop* loop = nest.loops.getLoopFor(next);
+      const Loop* counted = loop->getHeader() == next && loop->contains(reached[i]) ? nest.Counted(*loop) : nullptr;
+      if (counted == &nest.root) continue;
+      const bool ends = counted != nullptr && (nest.AxesOf(*counted) & grid.Axes()) != 0;
+      reached.insert(ends ? loop->getExitBlock() : next);
+    }
+  }
+  return reached.contains(to);
 }
 
 // Whether the body can stop after some steps of `loop`, and later start over and go on from there.
@@ -101,8 +115,7 @@ bool CanResume(const Nest& nest, const Plan& plan, const llvm::Loop& loop) {
   };
   auto comes_later = [&](const Access& access) {
     return !access.writes || plan.IsPromoted(access) ||
-           !BlocksBetween(access.instruction->getParent(), nest.root.Header())
-                .contains(loop.getHeader());
+           !LeadsTo(nest, plan.grid, access.instruction->getParent(), loop.getHeader());
   };
   return nest.accumulators.empty() && llvm::all_of(loop.getLoopsInPreorder(), is_counted) &&
          llvm::all_of(loop.getHeader()->phis(), fills_tile) &&

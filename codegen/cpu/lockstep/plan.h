@@ -26,8 +26,9 @@ struct TileShape {
 struct Promotion {
   std::vector<const Access*> accesses;
   Polynomial address;
-  Alternative constraints;  // Where it is accessed at all.
-  bool is_always_written;
+  // Where it is accessed at all. If only the data says, it is read when it is first needed.
+std::optional<Alternative> constraints;
+bool is_always_written = false;
 };
 
 // An operand that all rows share. Its elements are copied side by side, in the order of their use.
