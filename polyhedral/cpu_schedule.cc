@@ -74,9 +74,59 @@ bool SuitsWavefront(const Band& band) { return band.members.size() >= 3; }
 
 // Whether its parallel loops have sequential ones inside. Iterations in lockstep then share
 // operands, and keep their sums in registers.
-bool SuitsLockstep(const Band& band) {
-  return band.HasParallelMember() &&
-         !(band.IsInnermost() && llvm::all_of(band.members, std::mem_fn(&Member::parallel)));
+bool SuitsLockstep(const Model& model, const Band& band, const Functions& outer) {
+  const size_t parallel = llvm::count_if(band.members, std::mem_fn(&Member::parallel));
+  if (parallel == 0 || !band.IsInnermost()) return parallel > 0;
+  if (parallel > 1 || parallel == band.members.size()) return parallel < band.members.size();
+  // Tiles that jam the sequential loops do better with several of them, and with a recurrence.
+  if (band.members.size() > 2) return false;
+  const Strides strides(model, band, outer);
+  const size_t sequential = band.members.front().parallel ? 1 : 0;
+  return llvm::none_of(llvm::enumerate(strides.Accesses()), [&](const auto& access) {
+    return access.value()->writes && !access.value()->variable->is_scalar &&
+           strides.Of(access.index(), sequential) != Stride::kNone;
+  });
+}
+
+// Whether the range of the second depends on the first.
+bool Bounds(const isl::union_set& instances, const Member& first, const Member& second) {
+  const isl::set points = ValuesOf(instances, {first.value, second.value});
+  return points.eliminate(isl::dim::set, 0, 1)
+      .intersect(points.eliminate(isl::dim::set, 1, 1))
+      .is_subset(points)
+      .is_false();
+}
+
+// How many accesses stand still along the first `parallel` members.
+int SharedAccesses(const Model& model, const Band& band, size_t parallel, const Functions& outer) {
+  int count = 0;
+  for (const isl::set& statement : Model::Deepest(band.instances)) {
+    Band flat = {statement};
+    for (const Band* around : PathTo(band, statement))
+      llvm::append_range(flat.members, around->members);
+    const Strides strides(model, flat, outer);
+    for (size_t member = 0; member < parallel; ++member)
+      count += strides.Count(Stride::kNone, member);
+  }
+  return count;
+}
+
+// A loop that starts at an outer counter counts from zero in the model, so its subscripts seem to
+// move with that counter. Adding the counter back lets iterations share operands.
+void Unskew(const Model& model, Band& root, Band& band, size_t parallel, const Functions& outer) {
+  for (size_t target = 0; target < band.members.size(); ++target) {
+    for (size_t source = 0; source < parallel; ++source) {
+      if ((&band == &root && source == target) ||
+          !Bounds(band.instances, root.members[source], band.members[target]))
+        continue;
+      const int before = SharedAccesses(model, root, parallel, outer);
+      const isl::union_pw_aff plain = band.members[target].value;
+      band.members[target].value = plain.add(root.members[source].value);
+      if (SharedAccesses(model, root, parallel, outer) <= before)
+        band.members[target].value = plain;
+    }
+  }
+  for (Band& child : band.children) Unskew(model, root, child, parallel, outer);
 }
 
 // Whether the nest as written keeps scalars in registers that the other order would make arrays.
@@ -87,7 +137,7 @@ bool IsBetterAsWritten(const Model& model, const Nest& nest) {
            variable.Accesses().intersect_domain(nest.original.instances).is_empty().is_false() &&
            ContractedIn(*nest.parallel, variable) == nullptr;
   };
-  const bool is_better = SuitsLockstep(nest.original) &&
+  const bool is_better = SuitsLockstep(model, nest.original, {}) &&
                          (!nest.parallel || llvm::any_of(model.Variables(), is_expanded));
   return is_better && !quota.Exceeded();
 }
@@ -132,8 +182,9 @@ class Arranger {
   }
 
   void ArrangeKernel(Band& band, const Functions& outer) const {
-    if (has_lockstep_ && tile_sizes_.empty() && SuitsLockstep(band)) {
+    if (has_lockstep_ && tile_sizes_.empty() && SuitsLockstep(model_, band, outer)) {
       const size_t parallel = band.PutParallelFirst();
+      Unskew(model_, band, band, parallel, outer);
       for (size_t i = 0; i < parallel; ++i) band.members[i].role = Role::kGrid;
       return;
     }

@@ -128,8 +128,8 @@ struct HetcGang {
   // A kernel with `spans` shares out only these rows.
   int64_t first_row = 0;
   int64_t end_row = INT64_MAX;
-// If it is set, such a kernel takes what it reads first from here, as `spans` left it.
-const int64_t* inputs = nullptr;
+  // If it is set, such a kernel takes what it reads first from here, as `spans` left it.
+  const int64_t* inputs = nullptr;
 };
 
 // What one access of a kernel may touch. The rows are the iterations of the first dimension of its
@@ -163,8 +163,10 @@ struct HetcKernel {
   mutable void* cache;
   // About how many operations the CPU needs for a launch. May be null.
   int64_t (*work)(const void* arguments);
-  // Writes `span_count` spans, and returns the number of rows; or zero if they do not hold. It reads
-// the sizes and pointers that the kernel starts with into `inputs`, and they have no spans. May be null.
+  // Writes `span_count` spans, and returns the number of rows; or zero if they do not hold. It
+  // reads
+  // the sizes and pointers that the kernel starts with into `inputs`, and they have no spans. May
+  // be null.
   int64_t (*spans)(const void* arguments, HetcSpan* spans, int64_t* inputs);
   int64_t span_count;
 };
@@ -230,8 +232,8 @@ struct HetcWalk {
   int64_t steps;
   int64_t tile_rows;
   int64_t tile_lanes;
-  int64_t panel_bytes;  // For each step of each column of tiles. If zero, all steps come at once.
-  int64_t state_bytes;  // For each tile.
+  int64_t panel_bytes;  // For each step of each column of tiles.
+  int64_t state_bytes;  // For each tile. If both are zero, all steps come at once.
   int64_t flags;
 
   // The present block. The steps of one piece of the grid come in order, and nothing in between.
@@ -268,7 +270,8 @@ struct HetcTallies {
 const HetcTallies* hetc_cpu_tally();
 // For a variable whose place has another key: applies what is there, and returns the entry that now
 // has this key. It may change the table's members.
-HetcTally* hetc_cpu_tally_start(uint64_t place, uint64_t key, void (*apply)(void* target, const void* value));
+HetcTally* hetc_cpu_tally_start(uint64_t place, uint64_t key,
+                                void (*apply)(void* target, const void* value));
 // Applies all entries, and empties them.
 void hetc_cpu_tally_finish();
 

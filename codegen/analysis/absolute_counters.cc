@@ -14,28 +14,6 @@ bool IsUnitStep(llvm::Value* step) {
   return match::match(step, match::m_CombineOr(match::m_One(), match::m_AllOnes()));
 }
 
-// Whether neighbouring iterations of the loops around see nearly the same value.
-bool MovesSlowly(llvm::Value* value, const LoopNest& nest, int depth = 0) {
-  constexpr int kDeepest = 8;
-  auto* step = llvm::dyn_cast<llvm::Instruction>(value);
-  if (step == nullptr || nest.Around(step) == nullptr || AsMarker(step, kLoopIndexMarker))
-    return true;
-  if (depth == kDeepest) return false;
-  auto is_slow = [&](llvm::Value* operand) { return MovesSlowly(operand, nest, depth + 1); };
-  if (llvm::CallInst* induction = AsMarker(step, kInductionMarker)) {
-    return IsUnitStep(induction->getArgOperand(kInductionStep)) &&
-           llvm::all_of(induction->args(), is_slow);
-  }
-  llvm::Value* a = nullptr;
-  llvm::Value* b = nullptr;
-  if (match::match(step, match::m_MaxOrMin(match::m_Value(a), match::m_Value(b)))) {
-    return is_slow(a) && is_slow(b);
-  }
-  return (step->isCast() || step->getOpcode() == llvm::Instruction::Add ||
-          step->getOpcode() == llvm::Instruction::Sub) &&
-         llvm::all_of(step->operand_values(), is_slow);
-}
-
 // The induction that the counter should follow, if it should not simply be the index.
 llvm::CallInst* LeadingInduction(const Loop& loop, unsigned dimension,
                                  llvm::ArrayRef<llvm::CallInst*> indices, const LoopNest& nest,
@@ -93,6 +71,27 @@ void AddCounter(const Loop& loop, unsigned dimension, const LoopNest& nest,
 }
 
 }  // namespace
+
+bool MovesSlowly(llvm::Value* value, const LoopNest& nest, int depth) {
+  constexpr int kDeepest = 8;
+  auto* step = llvm::dyn_cast<llvm::Instruction>(value);
+  if (step == nullptr || nest.Around(step) == nullptr || AsMarker(step, kLoopIndexMarker))
+    return true;
+  if (depth == kDeepest) return false;
+  auto is_slow = [&](llvm::Value* operand) { return MovesSlowly(operand, nest, depth + 1); };
+  if (llvm::CallInst* induction = AsMarker(step, kInductionMarker)) {
+    return IsUnitStep(induction->getArgOperand(kInductionStep)) &&
+           llvm::all_of(induction->args(), is_slow);
+  }
+  llvm::Value* a = nullptr;
+  llvm::Value* b = nullptr;
+  if (match::match(step, match::m_MaxOrMin(match::m_Value(a), match::m_Value(b)))) {
+    return is_slow(a) && is_slow(b);
+  }
+  return (step->isCast() || step->getOpcode() == llvm::Instruction::Add ||
+          step->getOpcode() == llvm::Instruction::Sub) &&
+         llvm::all_of(step->operand_values(), is_slow);
+}
 
 void AddCounters(llvm::Function& kernel) {
   LoopNest nest(kernel);

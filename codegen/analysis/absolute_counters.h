@@ -17,6 +17,9 @@ void AddCounters(llvm::Function& kernel);
 // Null before AddCounters.
 llvm::CallInst* CounterOf(const Loop& loop, unsigned dimension);
 
+// Whether neighbouring iterations of the loops around see nearly the same value.
+bool MovesSlowly(llvm::Value* value, const LoopNest& nest, int depth = 0);
+
 // Has the first dimension run only `count` iterations, from the one numbered `skipped` on. Both are
 // computed before the loop.
 void NarrowLoop(const Loop& loop, llvm::Value* skipped, llvm::Value* count);

@@ -27,13 +27,15 @@ llvm::Value* EmitPolynomial(llvm::IRBuilderBase& builder, const Polynomial& poly
     if (a == nullptr) return b;
     if (b->getType()->isVectorTy()) std::swap(a, b);
     if (a->getType() != b->getType()) {
-      b = builder.CreateVectorSplat(llvm::cast<llvm::VectorType>(a->getType())->getElementCount(), b);
+      b = builder.CreateVectorSplat(llvm::cast<llvm::VectorType>(a->getType())->getElementCount(),
+                                    b);
     }
     return builder.CreateBinOp(op, a, b);
   };
   llvm::Value* sum = nullptr;
   for (const auto& [monomial, coefficient] : polynomial.AllTerms()) {
-    llvm::Value* term = coefficient != 1 || monomial.empty() ? builder.getInt64(coefficient) : nullptr;
+    llvm::Value* term =
+        coefficient != 1 || monomial.empty() ? builder.getInt64(coefficient) : nullptr;
     // The first symbols are those that change most often.
     for (const unsigned number : llvm::reverse(monomial)) {
       llvm::Value* symbol = value_of(number);
@@ -83,16 +85,17 @@ llvm::Value* Condition::Emit(llvm::IRBuilderBase& builder,
       for (const Polynomial& polynomial : alternative) {
         llvm::Value*& test = tests[polynomial];
         if (test == nullptr) {
-  test = builder.CreateIsNotNeg(EmitPolynomial(builder, polynomial, [&](unsigned s) { return symbols[s]; }));
-}
+          test = builder.CreateIsNotNeg(
+              EmitPolynomial(builder, polynomial, [&](unsigned s) { return symbols[s]; }));
+        }
         holds = builder.CreateAnd(test, holds);
       }
       met = builder.CreateOr(holds, met);
     }
-    all_met = builder.CreateAnd(met, all_met);
+    // Some symbols are computed ahead of the conditions that kept them from overflowing.
+    all_met = builder.CreateAnd(builder.CreateFreeze(met), all_met);
   }
-  // Some symbols are computed ahead of the conditions that kept them from overflowing.
-  return builder.CreateFreeze(all_met);
+  return all_met;
 }
 
 }  // namespace hetc::codegen

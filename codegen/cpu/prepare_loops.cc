@@ -7,6 +7,7 @@
 #include "codegen/optimize.h"
 #include "llvm/Analysis/ValueTracking.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -139,6 +140,37 @@ bool HoistFixedLoads(llvm::Function& kernel) {
   return moved;
 }
 
+// A periodic boundary, as in `(i + 1) % n`, needs no division: it wraps at most once.
+void AvoidRemainders(llvm::Function& kernel) {
+  llvm::SmallVector<llvm::Instruction*> remainders;
+  for (LoopNest nest(kernel); llvm::Instruction& step : llvm::instructions(kernel)) {
+    if ((step.getOpcode() == llvm::Instruction::SRem ||
+         step.getOpcode() == llvm::Instruction::URem) &&
+        step.getType()->isIntegerTy() && !llvm::isa<llvm::Constant>(step.getOperand(1)) &&
+        nest.Around(&step) != nullptr && MovesSlowly(step.getOperand(0), nest)) {
+      remainders.push_back(&step);
+    }
+  }
+  for (llvm::Instruction* remainder : remainders) {
+    llvm::IRBuilder<> builder(remainder);
+    llvm::BasicBlock* before = remainder->getParent();
+    llvm::Value* value = builder.CreateFreeze(remainder->getOperand(0));
+    llvm::Value* period = remainder->getOperand(1);
+    llvm::Value* wrapped = builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, value,
+                                                         builder.CreateSub(value, period));
+    llvm::Value* is_negative = builder.CreateIsNeg(builder.CreateOr(value, period));
+    llvm::Instruction* divides = llvm::SplitBlockAndInsertIfThen(
+        builder.CreateOr(builder.CreateICmpUGE(wrapped, period), is_negative),
+        remainder->getIterator(), /*Unreachable=*/false);
+    llvm::PHINode* result =
+        llvm::PHINode::Create(value->getType(), 2, "", remainder->getIterator());
+    remainder->replaceAllUsesWith(result);
+    remainder->moveBefore(divides->getIterator());
+    result->addIncoming(wrapped, before);
+    result->addIncoming(remainder, divides->getParent());
+  }
+}
+
 // Clang leaves a scope through a `switch` whose default would seem to leave the loops too.
 void DropImpossibleCases(llvm::Function& kernel) {
   for (llvm::BasicBlock& block : kernel) {
@@ -180,6 +212,7 @@ void PrepareLoops(llvm::Function& kernel) {
     CountAllLoops(kernel);
     AddCounters(kernel);
   }
+  AvoidRemainders(kernel);
 }
 
 }  // namespace hetc::codegen

@@ -123,9 +123,10 @@ void AllowReordering(const Loop& loop, llvm::CallInst& total) {
   }
 }
 
-bool HasIndependentLoopInside(const Loop& loop) {
+// Around a counted one that LLVM unrolls, it would make slow gathers of its accesses.
+bool HasLoopInside(const Loop& loop) {
   return llvm::any_of(loop.children, [](const Loop* child) {
-    return child->Request() != 0 || HasIndependentLoopInside(*child);
+    return !child->Trips().empty() || HasLoopInside(*child);
   });
 }
 
@@ -134,7 +135,7 @@ bool HasIndependentLoopInside(const Loop& loop) {
 void AddVectorHints(const Loop& loop) {
   if (loop.Request() == 0) return;
   for (llvm::CallInst* total : loop.Markers(kTotalMarker)) AllowReordering(loop, *total);
-  if (!HasIndependentLoopInside(loop)) MarkIndependent(loop);
+  if (!HasLoopInside(loop)) MarkIndependent(loop);
 }
 
 }  // namespace hetc::codegen

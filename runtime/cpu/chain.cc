@@ -15,6 +15,11 @@ namespace {
 // With less, a launch cannot be too large for the caches, and is not asked.
 constexpr int64_t kLeastWork = 20'000;
 
+// Such rows are columns in memory, and a few at a time would use little of each page.
+bool IsInterleaved(const HetcSpan& span) {
+  return span.stride > 0 && span.bytes > std::max<int64_t>(32 * span.stride, 4096);
+}
+
 struct Chain {
   Link links[kMostLinks];
   ChainSchedule schedule;
@@ -32,12 +37,13 @@ bool JoinChain(const HetcKernel& kernel, const void* arguments, int64_t work) {
   if (link_count == kMostLinks) hetc_chain_finish();
   HetcSpan spans[kHetcMostSpans];
   std::array<int64_t, kHetcMostInputs> inputs = {};
-// This may finish the chain.
+  // This may finish the chain.
   const int64_t rows = kernel.spans(arguments, spans, inputs.data());
   if (rows <= 0) return false;
   Link& link = PerThread<Chain>::Get().links[link_count];
   link.rows = rows;
   link.SetSpans({spans, static_cast<size_t>(kernel.span_count)});
+  if (std::ranges::any_of(link.spans, IsInterleaved)) return false;
   // Gangs could share out more than the rows.
   const int64_t threads = TeamSize();
   const int64_t bytes = rows * link.BytesPerRow();
@@ -45,7 +51,7 @@ bool JoinChain(const HetcKernel& kernel, const void* arguments, int64_t work) {
       (bytes > OwnCacheBytes() && rows < 8 * threads))
     return false;
   link.kernel = &kernel;
-link.inputs = inputs;
+  link.inputs = inputs;
   link.arguments.resize(kernel.argument_bytes / sizeof(int64_t));
   std::memcpy(link.arguments.data(), arguments, kernel.argument_bytes);
   ++link_count;

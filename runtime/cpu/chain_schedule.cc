@@ -174,6 +174,7 @@ void ChainSchedule::RunPart(int64_t thread) {
   int64_t turns = 1;
   for (size_t link = 0; link < links_.size(); ++link) {
     left[link] = Part(link, thread);
+    if (links_.size() == 1) break;
     turns =
         std::max(turns, std::min(Length(left[link]),
                                  Length(left[link]) * links_[link].BytesPerRow() / kBytesPerTurn));

@@ -19,6 +19,10 @@ namespace {
 // ones, the tiles' states are.
 constexpr int64_t kMostSteps = 384;
 constexpr int64_t kFewestColumns = 4;
+// Without panels: the rows of a matrix that are read side by side, and how far.
+constexpr int64_t kStreams = 8;
+constexpr int64_t kLeastBlockBytes = 16 << 10;
+constexpr int64_t kMostStreamedColumns = 128;
 // Bounds the memory for states.
 constexpr int64_t kMostTilesInColumn = 256;
 constexpr int64_t kUnevenRuns = 16;
@@ -63,7 +67,15 @@ class Walker {
     next_ = end_ = runs_done_ = 0;
     walk_.block_steps = {walk_.steps, walk_.steps};
     steps_at_once_ = walk_.steps;
-    if (!Packs()) return;
+    if (!Packs()) {
+      // A matrix that is in the cache may be read in any order.
+      const int64_t step_bytes = std::max<int64_t>(
+          walk_.state_bytes * DivideUp(walk_.lanes, walk_.tile_lanes) / walk_.gangs, 1);
+      if (walk_.state_bytes > 0 && walk_.steps > OwnCacheBytes() / step_bytes) {
+        steps_at_once_ = EvenPiece(walk_.steps, std::max(kStreams, kLeastBlockBytes / step_bytes));
+      }
+      return;
+    }
     const int64_t fitting = PanelBudget() / kFewestColumns / walk_.panel_bytes;
     steps_at_once_ = EvenPiece(walk_.steps, std::clamp<int64_t>(fitting, 1, kMostSteps));
   }
@@ -133,6 +145,7 @@ class Walker {
   }
 
   int64_t MostColumns() const {
+    if (!Packs() && walk_.rows == 1) return kMostStreamedColumns;
     return Packs()
                ? std::max<int64_t>(
                      PanelBudget() / std::max<int64_t>(steps_at_once_ * walk_.panel_bytes, 1), 1)

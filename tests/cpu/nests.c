@@ -287,6 +287,14 @@ NEST(branches) {
   }
 }
 
+NEST(remainders) {
+  if (p == 0) return;
+#pragma acc parallel loop collapse(2)
+  FOR(i, 0, m) FOR(j, 0, n) {
+    C(i, j) = B(0, (j + 1) % n) + B((i + p - 1) % p, j) + (j - 9) % p + 99 * (j % -p) + (unsigned)(j - 2) % m;
+  }
+}
+
 NEST(reductions) {
   double sum = 0, least = 9;
   int odd = 0, all = 1;
@@ -440,6 +448,7 @@ const Nest kNests[] = {
     ENTRY(escape_time),
     ENTRY(private_vectors),
     ENTRY(branches),
+    ENTRY(remainders),
     ENTRY(reductions),
     ENTRY(two_gang_loops),
     ENTRY(histogram),

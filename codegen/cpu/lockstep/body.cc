@@ -8,6 +8,7 @@
 #include "codegen/cpu/lockstep/operations.h"
 #include "codegen/cpu/lockstep/panels.h"
 #include "codegen/loop_counters.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -18,7 +19,8 @@ namespace {
 // Leaves the builder inside the new branch.
 void EnterIf(llvm::IRBuilderBase& builder, llvm::Value* condition) {
   if (condition == builder.getTrue()) return;
-  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), /*Unreachable=*/false));
+  builder.SetInsertPoint(
+      llvm::SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), /*Unreachable=*/false));
 }
 
 void SetPointer(llvm::Instruction& access, llvm::Value* address) {
@@ -28,8 +30,9 @@ void SetPointer(llvm::Instruction& access, llvm::Value* address) {
 }  // namespace
 
 Body::Body(Nest& nest, const Plan& plan) : header(nest.root.Header()), nest_(nest), plan_(plan) {
-  for (const Access& access : nest.accesses) strides_[&access] = nest.StrideOf(access, plan.Across());
-// New blocks at both ends hold what is added there, apart from the loops' own blocks.
+  for (const Access& access : nest.accesses)
+    strides_[&access] = nest.StrideOf(access, plan.Across());
+  // New blocks at both ends hold what is added there, apart from the loops' own blocks.
   llvm::BasicBlock* first = nest.root.body.front();
   entry = llvm::BasicBlock::Create(header->getContext(), "", header->getParent(), first);
   llvm::BranchInst::Create(first, entry);
@@ -38,17 +41,20 @@ Body::Body(Nest& nest, const Plan& plan) : header(nest.root.Header()), nest_(nes
   last_ = end->splitBasicBlock(end->getTerminator());
 
   for (const Access& access : nest.accesses) {
-    if (access.is_polynomial && !plan.IsPromoted(access) && !plan.IsPacked(access)) SetAddress(*access.instruction, access);
+    if (access.is_polynomial && !plan.IsPromoted(access) && !plan.IsPacked(access))
+      SetAddress(*access.instruction, access);
   }
   for (const PackedOperand& operand : plan.packed) {
-    SetAddress(*operand.access->instruction, PanelAddress(nest, plan, operand), kPanel, Layout::kScratch);
+    SetAddress(*operand.access->instruction, PanelAddress(nest, plan, operand), kPanel,
+               Layout::kScratch);
   }
   llvm::BasicBlock* blocked = ReplaceLoops();
-for (const Promotion& promotion : plan.promotions) promotion.constraints ? Promote(promotion) : PromoteOnFirstUse(promotion);
-ReplaceMarkers();
-llvm::DominatorTree dominators(*header->getParent());
-llvm::PromoteMemToReg(variables_, dominators);
-if (blocked != nullptr) MakeResumable(blocked);
+  for (const Promotion& promotion : plan.promotions)
+    promotion.constraints ? Promote(promotion) : PromoteOnFirstUse(promotion);
+  ReplaceMarkers();
+  llvm::DominatorTree dominators(*header->getParent());
+  llvm::PromoteMemToReg(variables_, dominators);
+  if (blocked != nullptr) MakeResumable(blocked);
   Tidy();
 }
 
@@ -77,22 +83,31 @@ llvm::Value* Body::Evaluate(llvm::IRBuilderBase& builder, const Polynomial& valu
   return EmitPolynomial(builder, value, [&](unsigned s) { return ValueOf(s); });
 }
 
-llvm::Value* Body::EmitAddress(llvm::IRBuilderBase& builder, const Polynomial& address, unsigned pointer,
+llvm::Value* Body::EmitAddress(llvm::IRBuilderBase& builder, const Polynomial& address,
+                               unsigned pointer,
                                llvm::function_ref<llvm::Value*(unsigned)> value_of,
                                llvm::function_ref<bool(unsigned)> comes_last) {
   const Polynomial early = address.Without(comes_last);
+  // With it last, LLVM sees which accesses are neighbours.
+  const Polynomial constant = address.At({});
   llvm::Value* sum = value_of(pointer);
-  for (const Polynomial& offset : {early - Polynomial::Symbol(pointer), address - early}) {
+  for (const Polynomial& offset :
+       {early - Polynomial::Symbol(pointer) - constant, address - early, constant}) {
     if (offset != 0) sum = builder.CreatePtrAdd(sum, EmitPolynomial(builder, offset, value_of));
   }
   return sum;
 }
 
 // In 64 bits and without promises, it is right even for a lane that is not active.
-void Body::SetAddress(llvm::Instruction& access, const Polynomial& address, unsigned pointer, std::optional<Layout> layout) {
-  auto is_inner = [&](unsigned s) { return nest_.space.IsAxis(s) && (plan_.grid.Axes() & Nest::Bit(s)) == 0; };
+void Body::SetAddress(llvm::Instruction& access, const Polynomial& address, unsigned pointer,
+                      std::optional<Layout> layout) {
+  auto is_inner = [&](unsigned s) {
+    return nest_.space.IsAxis(s) && (plan_.grid.Axes() & Nest::Bit(s)) == 0;
+  };
   llvm::IRBuilder<> builder(&access);
-  SetPointer(access, EmitAddress(builder, address, pointer, [&](unsigned s) { return ValueOf(s); }, is_inner));
+  SetPointer(
+      access,
+      EmitAddress(builder, address, pointer, [&](unsigned s) { return ValueOf(s); }, is_inner));
   if (layout) layouts[&access] = *layout;
 }
 
@@ -101,7 +116,8 @@ void Body::SetAddress(llvm::Instruction& instruction, const Access& access) {
   std::optional<Layout> layout;
   if (const std::optional<Polynomial> stride = strides_.at(&access); IsUnit(stride, access)) {
     layout = stride == access.bytes ? Layout::kForward : Layout::kBackward;
-    address = address.With(plan_.grid.coordinates[*plan_.across].Axis(), Polynomial::Symbol(kFirstLane));
+    address =
+        address.With(plan_.grid.coordinates[*plan_.across].Axis(), Polynomial::Symbol(kFirstLane));
   }
   SetAddress(instruction, address, *nest_.space.PointerIn(access.footprint.address), layout);
 }
@@ -129,7 +145,8 @@ void Body::PromoteOnFirstUse(const Promotion& promotion) {
   llvm::AllocaInst* variable = NewVariable(type);
   llvm::AllocaInst* state = NewVariable(llvm::Type::getInt32Ty(type->getContext()));
   auto enter_if = [&](llvm::IRBuilderBase& builder, State wanted) {
-    EnterIf(builder, builder.CreateICmpEQ(builder.CreateLoad(builder.getInt32Ty(), state), builder.getInt32(wanted)));
+    EnterIf(builder, builder.CreateICmpEQ(builder.CreateLoad(builder.getInt32Ty(), state),
+                                          builder.getInt32(wanted)));
   };
   for (const Access* access : promotion.accesses) {
     SetPointer(*access->instruction, variable);
@@ -144,7 +161,8 @@ void Body::PromoteOnFirstUse(const Promotion& promotion) {
   }
   llvm::IRBuilder<> builder = AtEnd();
   enter_if(builder, kWritten);
-  SetAddress(*builder.CreateAlignedStore(builder.CreateLoad(type, variable), variable, alignment), model);
+  SetAddress(*builder.CreateAlignedStore(builder.CreateLoad(type, variable), variable, alignment),
+             model);
 }
 
 void Body::Promote(const Promotion& promotion) {
@@ -169,14 +187,16 @@ void Body::Promote(const Promotion& promotion) {
   llvm::Value* before = builder.CreateLoad(type, variable);
 
   builder.SetInsertPoint(AtEnd().GetInsertPoint());
-llvm::Value* value = builder.CreateLoad(type, variable);
+  llvm::Value* value = builder.CreateLoad(type, variable);
   if (!promotion.is_always_written) {
     llvm::Type* bits = builder.getIntNTy(8 * model.bytes);
     llvm::Value* old_bits = builder.CreateBitOrPointerCast(before, bits);
-    exists = builder.CreateLogicalAnd(exists, builder.CreateICmpNE(old_bits, builder.CreateBitOrPointerCast(value, bits)));
+    exists = builder.CreateLogicalAnd(
+        exists, builder.CreateICmpNE(old_bits, builder.CreateBitOrPointerCast(value, bits)));
   }
   EnterIf(builder, exists);
-  SetAddress(*builder.CreateAlignedStore(value, variable, alignment), model); }
+  SetAddress(*builder.CreateAlignedStore(value, variable, alignment), model);
+}
 
 // Returns the header of the loop that runs in blocks, or null.
 llvm::BasicBlock* Body::ReplaceLoops() {
@@ -191,7 +211,8 @@ llvm::BasicBlock* Body::ReplaceLoops() {
   for (unsigned axis = nest_.root.Trips().size(); axis < nest_.space.AxisCount(); ++axis) {
     const Loop& loop = nest_.space.LoopOf(axis);
     llvm::IRBuilder<> builder(loop.begin);
-    if (nest_.space.FirstAxisOf(loop) == axis) changes.push_back({&loop, {}, {}, builder.getTrue()});
+    if (nest_.space.FirstAxisOf(loop) == axis)
+      changes.push_back({&loop, {}, {}, builder.getTrue()});
     Change& change = changes.back();
     if ((plan_.grid.Axes() & Nest::Bit(axis)) == 0) {
       llvm::Value* first = Evaluate(builder, nest_.domains.First(axis));
@@ -199,22 +220,25 @@ llvm::BasicBlock* Body::ReplaceLoops() {
       continue;
     }
     change.counters.push_back(ValueOf(axis));
-    for (const Polynomial& constraint : plan_.grid.Canonical(nest_.domains.OfAxis(axis)).constraints) {
-      change.is_within = builder.CreateAnd(builder.CreateIsNotNeg(Evaluate(builder, constraint)), change.is_within);
+    for (const Polynomial& constraint :
+         plan_.grid.Canonical(nest_.domains.OfAxis(axis)).constraints) {
+      change.is_within = builder.CreateAnd(builder.CreateIsNotNeg(Evaluate(builder, constraint)),
+                                           change.is_within);
     }
   }
   llvm::BasicBlock* blocked = nullptr;
   // Outer loops first: they do not know the blocks that inner ones get.
-for (const Change& change : changes) {
+  for (const Change& change : changes) {
     if (change.dimensions.empty()) {
       MakeTest(*change.loop, change.counters, change.is_within);
     } else {
       llvm::BasicBlock* made = MakeCounted(*change.loop, change.dimensions);
-if (blocked == nullptr) blocked = made;
+      if (blocked == nullptr) blocked = made;
     }
   }
-  for (unsigned axis = 0; axis < nest_.root.Trips().size(); ++axis) ReplaceCounter(nest_.root, axis, Placeholder(axis));
-  return plan_.packed.empty() ? nullptr : blocked;
+  for (unsigned axis = 0; axis < nest_.root.Trips().size(); ++axis)
+    ReplaceCounter(nest_.root, axis, Placeholder(axis));
+  return plan_.steps ? blocked : nullptr;
 }
 
 void Body::ReplaceMarkers() {
@@ -228,6 +252,7 @@ void Body::ReplaceMarkers() {
       } else if (AsMarker(&step, kLoopBeginMarker) != nullptr) {
         begins.push_back(&step);
       } else if (AsMarker(&step, kLoopEndMarker) != nullptr || IsHint(step)) {
+        keeps_scopes &= !llvm::isa<llvm::NoAliasScopeDeclInst>(step);
         step.eraseFromParent();
       }
     }
@@ -248,27 +273,38 @@ void Body::MakeResumable(llvm::BasicBlock* loop_header) {
   auto* counter = llvm::cast<llvm::PHINode>(test->getOperand(0));
   llvm::Instruction* way_in = counter->getIncomingBlock(0)->getTerminator();
   llvm::IRBuilder<> builder(way_in);
-  counter->setIncomingValue(0, builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, counter->getIncomingValue(0), Placeholder(kFirstStep)));
-  test->setOperand(1, builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, test->getOperand(1), Placeholder(kEndStep)));
+  counter->setIncomingValue(
+      0, builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, counter->getIncomingValue(0),
+                                       Placeholder(kFirstStep)));
+  test->setOperand(1, builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, test->getOperand(1),
+                                                    Placeholder(kEndStep)));
   llvm::BasicBlock* fresh = way_in->getParent();
   EnterIf(builder, builder.CreateNot(Placeholder(kStarts)));
 
   llvm::BasicBlock* after = loop_header->getTerminator()->getSuccessor(1);
-  llvm::BasicBlock* choice = llvm::BasicBlock::Create(after->getContext(), "", after->getParent(), after);
-  llvm::BasicBlock* pause = llvm::BasicBlock::Create(after->getContext(), "", after->getParent(), after);
+  llvm::BasicBlock* choice =
+      llvm::BasicBlock::Create(after->getContext(), "", after->getParent(), after);
+  llvm::BasicBlock* pause =
+      llvm::BasicBlock::Create(after->getContext(), "", after->getParent(), after);
   loop_header->getTerminator()->setSuccessor(1, choice);
   llvm::BranchInst::Create(after, pause, Placeholder(kFinishes), choice);
   llvm::IRBuilder<> saver(llvm::BranchInst::Create(last_, pause));
 
   for (llvm::PHINode& value : loop_header->phis()) {
     if (&value == counter) continue;
-    const int64_t row_bytes = static_cast<int64_t>(value.getDataLayout().getTypeAllocSize(value.getType())) * plan_.shape.Width();
-    const Polynomial address = Polynomial::Symbol(kState) + state_bytes + Polynomial::Symbol(kRowInTile) * row_bytes;
+    const int64_t row_bytes =
+        static_cast<int64_t>(value.getDataLayout().getTypeAllocSize(value.getType())) *
+        plan_.shape.Width();
+    const Polynomial address =
+        Polynomial::Symbol(kState) + state_bytes + Polynomial::Symbol(kRowInTile) * row_bytes;
     state_bytes += row_bytes * plan_.shape.rows;
-    llvm::LoadInst* saved = builder.CreateAlignedLoad(value.getType(), Placeholder(kState), llvm::Align(1));
+    llvm::LoadInst* saved =
+        builder.CreateAlignedLoad(value.getType(), Placeholder(kState), llvm::Align(1));
     SetAddress(*saved, address, kState, Layout::kScratch);
-    SetAddress(*saver.CreateAlignedStore(&value, Placeholder(kState), llvm::Align(1)), address, kState, Layout::kScratch);
-    llvm::PHINode* start = llvm::PHINode::Create(value.getType(), 2, "", way_in->getParent()->begin());
+    SetAddress(*saver.CreateAlignedStore(&value, Placeholder(kState), llvm::Align(1)), address,
+               kState, Layout::kScratch);
+    llvm::PHINode* start =
+        llvm::PHINode::Create(value.getType(), 2, "", way_in->getParent()->begin());
     start->addIncoming(value.getIncomingValueForBlock(way_in->getParent()), fresh);
     start->addIncoming(saved, saved->getParent());
     value.setIncomingValueForBlock(way_in->getParent(), start);
@@ -282,7 +318,8 @@ void Body::Tidy() {
     for (llvm::BasicBlock* block : llvm::reverse(blocks)) {
       for (llvm::Instruction& step : llvm::make_early_inc_range(llvm::reverse(*block))) {
         // The packer still asks those that were there for their type.
-        if (!llvm::isInstructionTriviallyDead(&step) || layouts.lookup(&step) == Layout::kScratch) continue;
+        if (!llvm::isInstructionTriviallyDead(&step) || layouts.lookup(&step) == Layout::kScratch)
+          continue;
         layouts.erase(&step);
         step.eraseFromParent();
         changed = true;

@@ -52,7 +52,8 @@ class Body {
   llvm::BasicBlock* header;  // The root's, where the body ends.
   std::map<unsigned, llvm::Value*> placeholders;
   llvm::DenseMap<const llvm::Instruction*, Layout> layouts;
-  int64_t state_bytes = 0;  // For each tile.
+  bool keeps_scopes = true;  // Not if some `restrict` holds for one iteration only.
+  int64_t state_bytes = 0;   // For each tile.
 
  private:
   llvm::Value* ValueOf(unsigned symbol);
@@ -61,9 +62,9 @@ class Body {
                   std::optional<Layout> layout);
   void SetAddress(llvm::Instruction& instruction, const Access& access);
   llvm::AllocaInst* NewVariable(llvm::Type* type);
-llvm::IRBuilder<> AtEnd();
-void Promote(const Promotion& promotion);
-void PromoteOnFirstUse(const Promotion& promotion);
+  llvm::IRBuilder<> AtEnd();
+  void Promote(const Promotion& promotion);
+  void PromoteOnFirstUse(const Promotion& promotion);
   llvm::BasicBlock* ReplaceLoops();
   void ReplaceMarkers();
   void MakeResumable(llvm::BasicBlock* loop_header);
@@ -73,7 +74,7 @@ void PromoteOnFirstUse(const Promotion& promotion);
   const Plan& plan_;
   std::map<const Access*, std::optional<Polynomial>> strides_;  // From lane to lane.
   llvm::SmallVector<llvm::AllocaInst*> variables_;
-llvm::BasicBlock* last_;                                      // It only branches to the header.
+  llvm::BasicBlock* last_;  // It only branches to the header.
 };
 
 }  // namespace hetc::codegen::lockstep

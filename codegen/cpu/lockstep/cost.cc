@@ -12,6 +12,7 @@ namespace {
 constexpr double kUsualTrips = 32;
 // What a processor could do while it waits for one step of a sum.
 constexpr double kChainLatency = 12;
+constexpr double kLatencyThroughMemory = 50;
 constexpr double kCacheLineCost = 3;
 constexpr double kGatherCostPerLane = 3.5;
 constexpr double kScalarCallCost = 60;
@@ -48,11 +49,6 @@ llvm::SetVector<llvm::Instruction*> WorkOf(const Nest& nest) {
       llvm::for_each(steps[i]->operand_values(), add);
   }
   return steps;
-}
-
-bool CallsLibrary(const llvm::Instruction& step) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&step);
-  return call != nullptr && call->doesNotAccessMemory() && FormOf(*call) == CallForm::kLibrary;
 }
 
 double CostOf(llvm::Instruction& step, unsigned lanes) {
@@ -120,7 +116,7 @@ void CostModel::FindLanes(llvm::ArrayRef<llvm::Instruction*> steps) {
         LevelOf(LoopAround(nest_.loops.getLoopFor(step->getParent()), nest_.variance.Of(step)))
             .runs;
     busiest = std::max(busiest, {runs, bits});
-    if (CallsLibrary(*step)) of_calls = std::max(of_calls, bits);
+    if (IsLibraryCall(*step)) of_calls = std::max(of_calls, bits);
   }
   lanes_ = unit_.bits / std::max(busiest.second, of_calls);
 }
@@ -155,6 +151,7 @@ CostModel::Level& CostModel::LevelOf(const llvm::Loop* loop) {
     const Loop* counted = nest_.Counted(*loop);
     level.runs = LevelOf(LoopAround(loop->getParentLoop(), kAll)).runs * Raggedness(*loop) *
                  (counted != nullptr ? ExpectedTrips(*counted) : kUsualTrips);
+    level.is_short = counted != nullptr && ExpectedTrips(*counted) < kUsualTrips;
     if (counted != nullptr && gains_) level.runs /= gains_(*counted);
   }
   level.operations.by[0][0] = 1;
@@ -172,7 +169,7 @@ void CostModel::AddOperation(llvm::Instruction& step) {
   if (AsMarker(&step, kLoopNextMarker) != nullptr) return;
   if (llvm::isa<llvm::PHINode>(step) && own->getHeader() == step.getParent()) {
     Level& level = LevelOf(LoopAround(own, kAll));
-    level.has_chain |= step.getType()->isFloatingPointTy();
+    if (step.getType()->isFloatingPointTy()) level.Waits(kChainLatency);
     Share(level.registers, directions) += 1;
     return;
   }
@@ -186,11 +183,23 @@ void CostModel::AddAccess(const Access& access) {
   const std::optional<Polynomial> down = nest_.StrideOf(access, plan_.Down());
   const Directions directions = (across != 0 ? plan_.Across() : 0) | (down != 0 ? plan_.Down() : 0);
   const llvm::Loop* moving = LoopAround(own, nest_.variance.Of(access.Address()));
+  // What one step writes, the next may read.
+  const bool is_read_back =
+      access.writes && own != top_ && llvm::any_of(nest_.accesses, [&](const Access& other) {
+        const Polynomial gap = access.footprint.address - other.footprint.address;
+        const Loop* loop = nest_.Counted(*own);
+        return !other.writes && gap != 0 && loop != nullptr &&
+               nest_.StrideOf(access, nest_.AxesOf(*loop)) == gap;
+      });
+  if (is_read_back) {
+    LevelOf(own).Waits(kLatencyThroughMemory);
+  }
   if (access.writes && moving != own) {
-    LevelOf(own).has_chain = true;
+    LevelOf(own).Waits(kChainLatency);
     for (const Promotion& promotion : plan_.promotions) {
-  if (llvm::is_contained(promotion.accesses, &access)) Share(LevelOf(own).registers, directions) += promotion.constraints ? 1 : 2;
-}
+      if (llvm::is_contained(promotion.accesses, &access))
+        Share(LevelOf(own).registers, directions) += promotion.constraints ? 1 : 2;
+    }
   }
   const llvm::Loop* loop = plan_.IsPromoted(access) ? top_ : access.writes ? own : moving;
   Level& level = LevelOf(loop);
@@ -201,7 +210,11 @@ void CostModel::AddAccess(const Access& access) {
   const Directions next = loop != top_ || !plan_.across
                               ? std::bit_floor(counted != nullptr ? nest_.AxesOf(*counted) : 0)
                               : plan_.Across();
-  if (IsFar(nest_.StrideOf(access, next))) cost += kCacheLineCost * (IsFar(across) ? lanes_ : 1);
+  if (IsFar(nest_.StrideOf(access, next)) && !plan_.IsPacked(access)) {
+    // Rows that are neighbours in memory share their lines.
+    Share(level.operations, IsFar(down) ? directions : directions & ~plan_.Down()) +=
+        kCacheLineCost * (IsFar(across) ? lanes_ : 1);
+  }
   // Copying is done once for all the tiles of a column.
   constexpr double kTilesInColumn = 64;
   Share(level.operations, directions) += plan_.IsPacked(access) ? 1 + cost / kTilesInColumn : cost;
@@ -234,6 +247,11 @@ void CostModel::AddRegisters(llvm::ArrayRef<llvm::Instruction*> steps) {
     Share(LevelOf(loop).registers, nest_.variance.Of(value)) += 1;
 }
 
+bool CostModel::HasLatency() const {
+  return llvm::any_of(
+      levels_, [&](const auto& level) { return level.first != top_ && level.second.latency > 0; });
+}
+
 double CostModel::Cost(const TileShape& shape) const {
   // Scalars cannot be counted on to have the registers that only vector instructions reach.
   const double registers = (plan_.across ? unit_.registers : 16) - kSpareRegisters;
@@ -241,7 +259,7 @@ double CostModel::Cost(const TileShape& shape) const {
   for (const Level& level : llvm::make_second_range(levels_)) {
     const double spills = std::max(level.registers.For(shape) - registers, 0.0);
     cost += level.runs * std::max(level.operations.For(shape) + kSpillCost * spills,
-                                  level.has_chain ? kChainLatency : 0);
+                                  level.is_short ? 0 : level.latency);
   }
   for (const auto [i, coordinate] : llvm::enumerate(plan_.grid.coordinates)) {
     const Loop& loop = nest_.space.LoopOf(coordinate.Axis());

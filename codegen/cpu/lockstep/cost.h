@@ -17,6 +17,8 @@ class CostModel {
 
   // Of one vector.
   unsigned Lanes() const { return lanes_; }
+  // Whether an inner loop waits for its own results.
+  bool HasLatency() const;
   // For one iteration of the root.
   double Cost(const TileShape& shape) const;
 
@@ -33,7 +35,10 @@ class CostModel {
     double runs = 1;
     Amount operations;
     Amount registers;
-    bool has_chain = false;
+    bool is_short = false;  // The processor then overlaps one run of it with the next.
+    double latency = 0;     // Of what the next iteration needs.
+
+    void Waits(double least) { latency = std::max(latency, least); }
   };
 
   void FindLanes(llvm::ArrayRef<llvm::Instruction*> steps);

@@ -100,7 +100,7 @@ class Driver {
     StartAccumulators();
     streaming_.Start(builder_);
     const size_t walked = (plan_.across ? 1 : 0) + (down_ ? 1 : 0);
-    if (sharing.gang != nullptr || !plan_.packed.empty() || box_.size() > walked) {
+    if (sharing.gang != nullptr || plan_.steps || box_.size() > walked) {
       EmitWalk(sharing);
     } else {
       EmitBlock(RangeOf(down_), RangeOf(plan_.across));
@@ -192,8 +192,8 @@ class Driver {
       batched.push_back(i);
       counts.push_back(Length(box_[i]));
     }
-    const Range steps = plan_.packed.empty() ? RangeOf(std::nullopt) : Evaluate(plan_.steps);
-    const bool by_columns = plan_.down && plan_.across;
+    const Range steps = plan_.steps ? Evaluate(*plan_.steps) : RangeOf(std::nullopt);
+    const bool by_columns = (plan_.down && plan_.across) || plan_.steps;
     const std::pair<size_t, llvm::Value*> inputs[] = {
         {offsetof(HetcWalk, gang), sharing.gang != nullptr ? sharing.gang : number(0)},
         {offsetof(HetcWalk, gangs), sharing.gang != nullptr ? sharing.gangs : number(1)},
@@ -233,10 +233,10 @@ class Driver {
     };
     const Range rows = part_of(RangeOf(down_), offsetof(HetcWalk, block_rows));
     const Range lanes = part_of(RangeOf(plan_.across), offsetof(HetcWalk, block_lanes));
-    if (!plan_.packed.empty()) {
+    if (plan_.steps) {
       panels_ = builder_.CreateLoad(builder_.getPtrTy(), at(offsetof(HetcWalk, panels)));
       states_ = builder_.CreateLoad(builder_.getPtrTy(), at(offsetof(HetcWalk, states)));
-      Pack(rows, lanes, part_of(steps, offsetof(HetcWalk, block_steps)), steps);
+      StartSteps(rows, lanes, part_of(steps, offsetof(HetcWalk, block_steps)), steps);
     }
     EmitBlock(rows, lanes);
     tile_.AddIncoming(is_first, Wide::Uniform(builder_.getInt32(0)));
@@ -244,7 +244,8 @@ class Driver {
     builder_.SetInsertPoint(after);
   }
 
-  void Pack(const Range& rows, const Range& lanes, const Range& steps, const Range& all_steps) {
+  void StartSteps(const Range& rows, const Range& lanes, const Range& steps,
+                  const Range& all_steps) {
     Set(Body::kFirstRow, rows.first);
     Set(Body::kEndRow, rows.end);
     Set(Body::kFirstStep, steps.first);
@@ -264,7 +265,7 @@ class Driver {
       if (!plan_.across) return EmitTile(nullptr, Wide::Uniform(builder_.getTrue()), is_real);
       if (!plan_.has_inner_loops) return EmitRow(lanes);
       tile_.Repeat(lanes.first, lanes.end, plan_.shape.Width(), [&](llvm::Value* lane) {
-        if (!plan_.packed.empty())
+        if (plan_.steps)
           SetScratch(builder_.CreateSub(row, rows.first), builder_.CreateSub(lane, lanes.first),
                      Length(lanes));
         EmitTile(lane, tile_.Lanes(nullptr, builder_.CreateSub(lanes.end, lane)), is_real);
@@ -276,6 +277,7 @@ class Driver {
   // so need no mask. Returns which rows are not such copies.
   Wide SetRows(llvm::Value* first, llvm::Value* end) {
     if (down_) Set(AxisAt(*down_), first);
+    Set(Body::kRowInTile, builder_.getInt64(0));
     if (!plan_.down) return Wide::Uniform(builder_.getTrue());
     llvm::Value* last = Plus(end, -1);
     symbols_[AxisAt(*down_)] = tile_.Make(kByRow, [&](const Tile::Place& at) {
@@ -310,16 +312,20 @@ class Driver {
       llvm::Value* address = builder_.CreateFreeze(Evaluate(aligned_->footprint.address));
       streams = streaming_.EmitTest(builder_, address, Length(lanes));
       llvm::Value* element = builder_.CreateUDiv(address, builder_.getInt64(aligned_->bytes));
-      llvm::Value* is_long = builder_.CreateICmpSGE(Length(lanes), builder_.getInt64(kFewestAlignedVectors * plan_.shape.lanes));
-      misalignment = builder_.CreateSelect(is_long, builder_.CreateURem(element, builder_.getInt64(plan_.shape.lanes)), misalignment);
+      llvm::Value* is_long = builder_.CreateICmpSGE(
+          Length(lanes), builder_.getInt64(kFewestAlignedVectors * plan_.shape.lanes));
+      misalignment = builder_.CreateSelect(
+          is_long, builder_.CreateURem(element, builder_.getInt64(plan_.shape.lanes)),
+          misalignment);
     }
     llvm::Value* start = builder_.CreateSub(lanes.first, misalignment);
     llvm::BasicBlock* before = builder_.GetInsertBlock();
     llvm::BasicBlock* top = tile_.NewBlock();
-llvm::BasicBlock* edge = tile_.NewBlock();
+    llvm::BasicBlock* edge = tile_.NewBlock();
     llvm::BasicBlock* middle = tile_.NewBlock();
     llvm::BasicBlock* after = tile_.NewBlock();
-    const Wide is_edge = Tile::Phi(top, Wide::Uniform(builder_.CreateIsNotNull(misalignment)), before);
+    const Wide is_edge =
+        Tile::Phi(top, Wide::Uniform(builder_.CreateIsNotNull(misalignment)), before);
     const Wide at = Tile::Phi(top, Wide::Uniform(start), before);
     const Wide skipped = Tile::Phi(top, Wide::Uniform(misalignment), before);
     builder_.CreateBr(top);
@@ -328,7 +334,8 @@ llvm::BasicBlock* edge = tile_.NewBlock();
 
     builder_.SetInsertPoint(edge);
     llvm::Value* lane = at.pieces[0];
-    EmitTile(lane, tile_.Lanes(skipped.pieces[0], builder_.CreateSub(lanes.end, lane)), Wide::Uniform(builder_.getTrue()));
+    EmitTile(lane, tile_.Lanes(skipped.pieces[0], builder_.CreateSub(lanes.end, lane)),
+             Wide::Uniform(builder_.getTrue()));
     const Wide next = Tile::Phi(middle, at, top);
     llvm::Value* following = Plus(lane, plan_.shape.Width());
     tile_.AddIncoming(next, Wide::Uniform(following));
@@ -339,7 +346,7 @@ llvm::BasicBlock* edge = tile_.NewBlock();
     tile_.AddIncoming(at, Wide::Uniform(stop));
     tile_.AddIncoming(skipped, Wide::Uniform(builder_.getInt64(0)));
     tile_.AddIncoming(is_edge, Wide::Uniform(builder_.getTrue()));
-Tile::KeepAsItIs(*builder_.CreateCondBr(builder_.CreateICmpSLT(stop, lanes.end), top, after));
+    Tile::KeepAsItIs(*builder_.CreateCondBr(builder_.CreateICmpSLT(stop, lanes.end), top, after));
     builder_.SetInsertPoint(after);
   }
 
@@ -350,8 +357,10 @@ Tile::KeepAsItIs(*builder_.CreateCondBr(builder_.CreateICmpSLT(stop, lanes.end),
     for (const IndexTest& one : index_tests_) {
       if (one.test == nullptr) continue;
       llvm::Value* turn = builder_.CreateFreeze(Evaluate(one.turn));
-      lanes.end = Least(lanes.end, builder_.CreateSelect(builder_.CreateICmpSLT(turn, lanes.first), lanes.end, turn));
-      known.emplace_back(one.test, builder_.CreateICmp(one.with_zero, Evaluate(one.difference), builder_.getInt64(0)));
+      lanes.end = Least(lanes.end, builder_.CreateSelect(builder_.CreateICmpSLT(turn, lanes.first),
+                                                         lanes.end, turn));
+      known.emplace_back(one.test, builder_.CreateICmp(one.with_zero, Evaluate(one.difference),
+                                                       builder_.getInt64(0)));
     }
     const int64_t width = plan_.shape.Width();
     llvm::Value* stop = builder_.CreateAdd(lanes.first, builder_.CreateAnd(Length(lanes), -width));

@@ -17,8 +17,11 @@ bool IsHint(const llvm::Instruction& instruction);
 enum class CallForm : uint8_t { kInstruction, kLibrary, kLaneByLane };
 CallForm FormOf(const llvm::CallInst& call);
 
+bool IsLibraryCall(const llvm::Instruction& instruction);
+
 // The call on `arguments`, which are all vectors.
-llvm::Value* EmitVectorCall(llvm::IRBuilderBase& builder, llvm::CallInst& call, llvm::ArrayRef<llvm::Value*> arguments);
+llvm::Value* EmitVectorCall(llvm::IRBuilderBase& builder, llvm::CallInst& call,
+                            llvm::ArrayRef<llvm::Value*> arguments);
 
 }  // namespace hetc::codegen::lockstep
 

@@ -58,7 +58,10 @@ void FindConstraints(Nest& nest, const Grid& grid, Promotion& promotion) {
       if (access->writes != writes || !domain.is_exact || !llvm::all_of(domains, is_within))
         continue;
       promotion.constraints = domain.constraints;
-      promotion.is_always_written = writes; return; } }
+      promotion.is_always_written = writes;
+      return;
+    }
+  }
 }
 
 void AddPromotions(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inner) {
@@ -83,7 +86,7 @@ void AddPromotions(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inn
       return llvm::getLoadStoreType(other.instruction) == llvm::getLoadStoreType(store.instruction);
     });
     if (!is_alone) continue;
-FindConstraints(nest, plan.grid, promotion);
+    FindConstraints(nest, plan.grid, promotion);
     plan.grid.condition.Require(needs);
     plan.promotions.push_back(std::move(promotion));
   }
@@ -96,7 +99,8 @@ bool LeadsTo(const Nest& nest, const Grid& grid, llvm::BasicBlock* from, llvm::B
   for (size_t i = 0; i < reached.size(); ++i) {
     for (llvm::BasicBlock* next : llvm::successors(reached[i])) {
       const llvm::Loop* loop = nest.loops.getLoopFor(next);
-      const Loop* counted = loop->getHeader() == next && loop->contains(reached[i]) ? nest.Counted(*loop) : nullptr;
+      const Loop* counted =
+          loop->getHeader() == next && loop->contains(reached[i]) ? nest.Counted(*loop) : nullptr;
       if (counted == &nest.root) continue;
       const bool ends = counted != nullptr && (nest.AxesOf(*counted) & grid.Axes()) != 0;
       reached.insert(ends ? loop->getExitBlock() : next);
@@ -110,7 +114,7 @@ bool CanResume(const Nest& nest, const Plan& plan, const llvm::Loop& loop) {
   auto is_counted = [&](const llvm::Loop* one) { return nest.Counted(*one) != nullptr; };
   auto fills_tile = [&](llvm::PHINode& value) {
     const Directions directions = nest.variance.Of(&value);
-    return (directions & plan.Across()) != 0 && (directions & plan.Down()) != 0 &&
+    return (directions & plan.Across()) != 0 && (!plan.down || (directions & plan.Down()) != 0) &&
            !value.getType()->isIntegerTy(1);
   };
   auto comes_later = [&](const Access& access) {
@@ -149,14 +153,23 @@ bool CanPack(Nest& nest, const Plan& plan, const PackedOperand& operand, Conditi
   return !choice.Alternatives().empty();
 }
 
-void AddPacking(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inner) {
-  if (!plan.across || !plan.down || inner.size() != 1 || !CanResume(nest, plan, *inner.front()))
+void AddBlocking(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inner) {
+  if (!plan.across || (!plan.down && plan.grid.coordinates.size() > 1) || inner.size() != 1 ||
+      !CanResume(nest, plan, *inner.front()))
     return;
   const unsigned axis = nest.space.FirstAxisOf(*nest.Counted(*inner.front()));
   const std::optional<Hull> hull = HullOf(nest, axis);
   const Polynomial count = nest.domains.End(axis) - nest.domains.First(axis);
   if (!hull || count.AsConstant().value_or(kFewestPackedSteps) < kFewestPackedSteps) return;
-  plan.steps = *hull;
+  if (!plan.down) {
+    auto walks_down_columns = [&](const Access& access) {
+      return IsUnit(nest.StrideOf(access, plan.Across()), access) &&
+             IsFar(nest.StrideOf(access, Nest::Bit(axis)));
+    };
+    if (inner.front()->isInnermost() && llvm::any_of(nest.accesses, walks_down_columns))
+      plan.steps = hull;
+    return;
+  }
   for (const Access& access : nest.accesses) {
     const PackedOperand operand = {
         &access, nest.AxesAround(access.instruction) & ~plan.grid.Axes(),
@@ -164,6 +177,7 @@ void AddPacking(Nest& nest, Plan& plan, llvm::ArrayRef<const llvm::Loop*> inner)
     if (operand.axes != 0 && CanPack(nest, plan, operand, plan.grid.condition))
       plan.packed.push_back(operand);
   }
+  if (!plan.packed.empty()) plan.steps = hull;
 }
 
 // Iterations that store different values in one place are using it as a temporary.
@@ -177,19 +191,53 @@ bool StoresApart(const Nest& nest, Directions axes) {
   });
 }
 
+bool CallsLibrary(const Nest& nest) {
+  return llvm::any_of(nest.root.body, [](const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, IsLibraryCall);
+  });
+}
+
+// A grid that is run many times may be too small for its tiles, as with a batch of tiny matrices.
+// Where there is a fallback anyway, that does better then. Math functions have to give the same
+// values either way.
+void RequireEnoughWork(const Nest& nest, Plan& plan) {
+  constexpr int64_t kLeastLanes = 6;
+  constexpr int64_t kLeastOperations = 768;
+  const size_t tiled = (plan.across ? 1 : 0) + (plan.down ? 1 : 0);
+  const bool is_repeated = nest.root.parent != nullptr || plan.grid.coordinates.size() > tiled;
+  if (!plan.across || !is_repeated || CallsLibrary(nest) || plan.grid.condition.Size() == 0) return;
+  auto length = [](const Hull& hull) { return hull.ends.front() - hull.firsts.front(); };
+  Polynomial work = length(plan.grid.coordinates[*plan.across].hull);
+  int64_t least = kLeastLanes;
+  if (plan.down && plan.steps) {
+    work = work * length(plan.grid.coordinates[*plan.down].hull) * length(*plan.steps);
+    least = kLeastOperations;
+    // The loops inside the blocked one count too.
+    if (llvm::any_of(plan.packed, [](const PackedOperand& operand) {
+          return !std::has_single_bit(operand.axes);
+        }))
+      return;
+  }
+  Choice choice;
+  choice.Offer({work - least});
+  if (!choice.Alternatives().empty()) plan.grid.condition.Require(choice);
+}
+
 // LLVM's own vectoriser knows more about strided, indirect and narrow data.
 bool SuitsLlvm(const Nest& nest, const Plan& plan) {
-  for (llvm::BasicBlock* block : nest.root.body) {
-    for (llvm::Instruction& step : *block) {
-      auto* call = llvm::dyn_cast<llvm::CallInst>(&step);
-      if (call != nullptr && !IsLoopMarker(call) && !IsHint(*call) &&
-          FormOf(*call) == CallForm::kLibrary)
-        return false;
-    }
-  }
+  if (CallsLibrary(nest)) return false;
   return llvm::any_of(nest.accesses, [&](const Access& access) {
     const std::optional<Polynomial> stride = nest.StrideOf(access, plan.Across());
     return stride != 0 && (!IsUnit(stride, access) || access.bytes < 4);
+  });
+}
+
+// That is slow, and much slower if the next step reads it back.
+bool ScattersInLoop(const Nest& nest, const Plan& plan) {
+  return llvm::any_of(nest.accesses, [&](const Access& access) {
+    const std::optional<Polynomial> stride = nest.StrideOf(access, plan.Across());
+    return access.writes && !plan.IsPromoted(access) && stride != 0 && !IsUnit(stride, access) &&
+           (nest.AxesAround(access.instruction) & ~plan.grid.Axes()) != 0;
   });
 }
 
@@ -204,6 +252,8 @@ bool RowsShareVectors(const Nest& nest, const Plan& plan) {
 
 void TryShapes(Nest& nest, Plan plan, const VectorUnit& unit, double handicap, Choices& choices) {
   const CostModel model(nest, plan, unit);
+  // Rows of scalars only serve to keep the processor busy meanwhile.
+  if (!plan.across && !model.HasLatency()) return;
   for (const unsigned rows : kRowCounts) {
     for (const unsigned parts : kPartCounts) {
       if ((rows > 1) != plan.down.has_value() || (parts > 1 && !plan.across)) continue;
@@ -233,10 +283,10 @@ void TryGrid(Nest& nest, const Grid& grid, const VectorUnit& unit, Choices& choi
       plan.down = down;
       if (across == down || !StoresApart(nest, plan.Across()) || !StoresApart(nest, plan.Down()) ||
           (inner.empty() && (down || SuitsLlvm(nest, plan))) ||
-          (across && down && !RowsShareVectors(nest, plan))) {
+          (across && down && !RowsShareVectors(nest, plan)) || ScattersInLoop(nest, plan)) {
         continue;
       }
-      AddPacking(nest, plan, inner);
+      AddBlocking(nest, plan, inner);
       const bool is_larger = choices.best && choices.best->grid.Axes() != grid.Axes();
       TryShapes(nest, std::move(plan), unit, is_larger ? kGainForAnotherCoordinate : 1, choices);
     }
@@ -273,6 +323,7 @@ Choices ChoosePlan(Nest& nest, const VectorUnit& unit) {
   Choices choices;
   for (; grid && grid->coordinates.size() <= kMostCoordinates; grid = Extend(nest, *grid))
     TryGrid(nest, *grid, unit, choices);
+  if (choices.best) RequireEnoughWork(nest, *choices.best);
   return choices;
 }
 

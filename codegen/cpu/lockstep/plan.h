@@ -27,8 +27,8 @@ struct Promotion {
   std::vector<const Access*> accesses;
   Polynomial address;
   // Where it is accessed at all. If only the data says, it is read when it is first needed.
-std::optional<Alternative> constraints;
-bool is_always_written = false;
+  std::optional<Alternative> constraints;
+  bool is_always_written = false;
 };
 
 // An operand that all rows share. Its elements are copied side by side, in the order of their use.
@@ -46,9 +46,10 @@ struct Plan {
   TileShape shape;
   bool has_inner_loops = false;
   std::vector<Promotion> promotions;
-  // If there are any, the outermost of their loops runs a block of steps at a time.
   std::vector<PackedOperand> packed;
-  Hull steps;
+  // If it is set, the one inner loop runs over these a block at a time: for the packed operands, or
+  // so that a matrix is read along its rows.
+  std::optional<Hull> steps;
 
   Directions Across() const { return across ? grid.coordinates[*across].axes : 0; }
   Directions Down() const { return down ? grid.coordinates[*down].axes : 0; }

@@ -7,15 +7,18 @@
 namespace hetc::codegen::lockstep {
 namespace {
 
-// What other metadata says may hold for one iteration only.
-llvm::Instruction* WithTypeTag(llvm::Instruction* made, const llvm::Instruction& original) {
-  made->copyMetadata(original, {llvm::LLVMContext::MD_tbaa});
-  return made;
-}
-
 bool IsTrue(llvm::Value* mask) { return Wide::Uniform(mask).IsTrue(); }
 
 }  // namespace
+
+llvm::Instruction* OperationWidener::WithTags(llvm::Instruction* made,
+                                              const llvm::Instruction& original) const {
+  made->copyMetadata(original, {llvm::LLVMContext::MD_tbaa});
+  if (body_.keeps_scopes)
+    made->copyMetadata(original,
+                       {llvm::LLVMContext::MD_alias_scope, llvm::LLVMContext::MD_noalias});
+  return made;
+}
 
 Wide OperationWidener::Get(llvm::Value* value) const {
   const auto known = values_.find(value);
@@ -65,39 +68,38 @@ llvm::Value* OperationWidener::VectorAccess(llvm::Instruction& step, Layout layo
       store->setMetadata(llvm::LLVMContext::MD_nontemporal,
                          llvm::MDNode::get(step.getContext(),
                                            llvm::ConstantAsMetadata::get(builder_.getInt32(1))));
-      return WithTypeTag(store, step);
+      return WithTags(store, step);
     }
-    if (IsTrue(mask))
-      return WithTypeTag(builder_.CreateAlignedStore(value, address, alignment), step);
-    return WithTypeTag(builder_.CreateMaskedStore(value, address, alignment, ordered(mask)), step);
+    if (IsTrue(mask)) return WithTags(builder_.CreateAlignedStore(value, address, alignment), step);
+    return WithTags(builder_.CreateMaskedStore(value, address, alignment, ordered(mask)), step);
   }
   if (IsTrue(mask))
-    return ordered(WithTypeTag(builder_.CreateAlignedLoad(type, address, alignment), step));
-  return ordered(WithTypeTag(builder_.CreateMaskedLoad(type, address, alignment, ordered(mask),
-                                                       llvm::Constant::getNullValue(type)),
-                             step));
+    return ordered(WithTags(builder_.CreateAlignedLoad(type, address, alignment), step));
+  return ordered(WithTags(builder_.CreateMaskedLoad(type, address, alignment, ordered(mask),
+                                                    llvm::Constant::getNullValue(type)),
+                          step));
 }
 
-// A load for a row that is not active reads that of another row. The choice is made before the last
-// step of the address, so that it can be moved out of the loops.
-Wide OperationWidener::LoadAddress(llvm::Value* address, const Mask& mask) {
+// A load for a row that is not active reads that of another row. The choice is made before the
+// steps that all rows share, so that it can be moved out of the loops.
+std::optional<Wide> OperationWidener::BorrowedAddress(llvm::Value* address, const Mask& mask) {
   auto* last = llvm::dyn_cast<llvm::GetElementPtrInst>(address);
-  if (last == nullptr || last->getNumIndices() != 1 ||
-      last->getNoWrapFlags() != llvm::GEPNoWrapFlags::none() || !mask.has_some ||
-      (mask.active.varies & kByRow) == 0) {
-    return SafeAddress(address, mask);
-  }
+  if (last == nullptr || last->getNumIndices() != 1 || !mask.has_some ||
+      (mask.active.varies & kByRow) == 0)
+    return std::nullopt;
   const Wide base = Get(last->getPointerOperand());
   const Wide offset = Get(last->getOperand(1));
-  if (base.varies != kByRow || offset.varies != 0) return SafeAddress(address, mask);
-  const Wide needed = Needed(mask, kByRow);
-  llvm::Value* any = base.pieces.back();
-  for (const auto [piece, is_needed] : llvm::drop_end(llvm::zip(base.pieces, needed.pieces))) {
-    any = builder_.CreateSelect(is_needed, piece, any);
+  if (base.varies != kByRow || offset.varies != 0) return std::nullopt;
+  std::optional<Wide> safe = BorrowedAddress(last->getPointerOperand(), mask);
+  if (!safe) {
+    const Wide needed = Needed(mask, kByRow);
+    llvm::Value* any = base.pieces.back();
+    for (const auto [piece, is_needed] : llvm::drop_end(llvm::zip(base.pieces, needed.pieces)))
+      any = builder_.CreateSelect(is_needed, piece, any);
+    safe = tile_.Select(needed, base, Wide::Uniform(any));
   }
-  const Wide safe = tile_.Select(needed, base, Wide::Uniform(any));
   return tile_.Make(kByRow, [&](const Tile::Place& at) {
-    return builder_.CreateGEP(last->getSourceElementType(), at.read(safe), offset.pieces[0]);
+    return builder_.CreateGEP(last->getSourceElementType(), at.read(*safe), offset.pieces[0]);
   });
 }
 
@@ -111,13 +113,13 @@ Wide OperationWidener::Access(llvm::Instruction& step, const Mask& mask) {
   const bool has_layout = layout != body_.layouts.end();
   const Directions varies = address.varies | value.varies | (has_layout ? kByLane : 0);
   if (varies == address.varies && (varies & kByLane) == 0) {
-    const Wide safe = writes ? SafeAddress(pointer, mask) : LoadAddress(pointer, mask);
+    const std::optional<Wide> borrowed = writes ? std::nullopt : BorrowedAddress(pointer, mask);
+    const Wide safe = borrowed ? *borrowed : SafeAddress(pointer, mask);
     return tile_.Make(varies, [&](const Tile::Place& at) {
       if (writes)
-        return WithTypeTag(builder_.CreateAlignedStore(at.read(value), at.read(safe), alignment),
-                           step);
-      return WithTypeTag(builder_.CreateAlignedLoad(step.getType(), at.read(safe), alignment),
-                         step);
+        return WithTags(builder_.CreateAlignedStore(at.read(value), at.read(safe), alignment),
+                        step);
+      return WithTags(builder_.CreateAlignedLoad(step.getType(), at.read(safe), alignment), step);
     });
   }
   const Wide needed = has_layout && layout->second == Layout::kScratch
@@ -130,12 +132,12 @@ Wide OperationWidener::Access(llvm::Instruction& step, const Mask& mask) {
                           at.read(needed));
     llvm::Value* addresses = at.read(address);
     if (writes)
-      return WithTypeTag(
-          builder_.CreateMaskedScatter(stored, addresses, alignment, at.read(needed)), step);
+      return WithTags(builder_.CreateMaskedScatter(stored, addresses, alignment, at.read(needed)),
+                      step);
     auto* type = llvm::FixedVectorType::get(step.getType(), tile_.shape.lanes);
-    return WithTypeTag(builder_.CreateMaskedGather(type, addresses, alignment, at.read(needed),
-                                                   llvm::Constant::getNullValue(type)),
-                       step);
+    return WithTags(builder_.CreateMaskedGather(type, addresses, alignment, at.read(needed),
+                                                llvm::Constant::getNullValue(type)),
+                    step);
   });
 }
 

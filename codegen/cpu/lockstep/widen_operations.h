@@ -34,7 +34,8 @@ class OperationWidener {
   // Whether any iteration is active that shares a value which varies so.
   Wide Needed(const Mask& mask, Directions varies) const;
   Wide SafeAddress(llvm::Value* address, const Mask& mask);
-  Wide LoadAddress(llvm::Value* address, const Mask& mask);
+  std::optional<Wide> BorrowedAddress(llvm::Value* address, const Mask& mask);
+  llvm::Instruction* WithTags(llvm::Instruction* made, const llvm::Instruction& original) const;
   Wide Access(llvm::Instruction& step, const Mask& mask);
   llvm::Value* VectorAccess(llvm::Instruction& step, Layout layout, llvm::Value* start,
                             unsigned part, llvm::Value* value, llvm::Value* mask);
