@@ -45,7 +45,8 @@ absl::Status Unusable(const Planning& planning, const std::string& arch) {
   }
   for (const std::string& name : able) {
     if (!planning.kinds.contains(name)) continue;
-    return Failure("the " + name + " code of this command is not built for '" + arch + "'");
+    return Failure(llvm::Twine("the ") + name + " code of this command is not built for '" + arch +
+                   "'");
   }
   return Failure("the arch '" + arch + "' cannot run " + llvm::join(planning.kinds, " or ") +
                  " code" + (able.empty() ? "" : "; it is for " + llvm::join(able, ", ")));
@@ -58,7 +59,8 @@ void WarnOfArchsWithoutKernels(const Planning& planning) {
     if (kind.Passes() != nullptr || !kind.IsEnabled()) continue;
     for (const std::string& arch : planning.requested_archs) {
       if (planning.registry.ArchsFor(kind, arch).empty()) {
-        Warn("the arch '" + arch + "' cannot run " + name + " code, which is built for the others");
+        Warn(llvm::Twine("the arch '") + arch + "' cannot run " + name +
+             " code, which is built for the others");
       }
     }
   }

@@ -342,6 +342,7 @@ absl::StatusOr<File> DevicePlanner::PlanResults() {
   if (!has_device_passes_) return Failure("these options leave a device pass nothing to do");
   if (planning_.links_devices_only) return MakePackage();
   std::vector<File> results;
+  results.reserve(devices_.size());
   for (const Device& device : devices_) results.push_back(device.results.front());
   if (results.front().path.empty()) return results.back();
   if (planning_.invocation.Flag("--gpu-bundle-output", "--no-gpu-bundle-output",

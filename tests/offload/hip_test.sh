@@ -6,7 +6,7 @@ source "${script%/*}/reading.sh"
 hip=(-x hip "--offload-arch=gfx90a,gfx1100")
 linked="hipv4:gfx1100 hipv4:gfx90a host"
 relocatable="hip:gfx1100 hip:gfx90a host"
-side=hip-amdgcn-amd-amdhsa
+side="hip-amdgcn-amd-amdhsa"
 
 fat_binary_in() { section .hip_fatbin "$1" && bundle_of o section; }
 
@@ -44,6 +44,15 @@ test_device_calls_across_files_and_an_archive() {
   same "$(bundle_of o device.hipfb)" "$linked"
   is_quiet hetc --hip-link -emit-llvm caller.o callee.o libparts.a
   prints ' T shifted' llvm-nm -C caller-$side-gfx90a.bc
+}
+
+test_emu_takes_the_member_that_only_device_code_needs() {
+  needs_plugins emu
+  hetc -fgpu-rdc -x hip --offload-arch=emu -c caller.cu
+  hetc -fgpu-rdc -x hip --offload-arch=emu "${bare[@]}" -c callee.cu unwanted.cu member.cu
+  ar rcs libparts.a unwanted.o member.o
+  prints '^42$' hetc --run caller.o callee.o libparts.a
+  refuses "both 'emu' and 'gfx90a'" hetc -x hip --offload-arch=emu,gfx90a -c callee.cu
 }
 
 test_files_of_one_name() {
