@@ -54,7 +54,7 @@ needs_plugins() {
 plugins=$(hetc --list-plugins)
 has_plugin() { grep -q "^  $1 " <<<"$plugins"; }
 
-# A case whose text has one of these words needs that plugin without saying so.
+# A case needs a plugin without saying so if it, or a function that it calls, has one of its words.
 declare -A words_of=(
   [amdgpu]='gfx[0-9]'
   [cuda]='\.cu\b|-x cuda'
@@ -67,9 +67,13 @@ declare -A words_of=(
 )
 
 needs_what_it_names() {
-  local name
+  local name text
+  text=$(declare -f "$1")
+  for name in $(compgen -A function); do
+    [[ $text != *"$name"* ]] || text+=$(declare -f "$name")
+  done
   for name in "${!words_of[@]}"; do
-    [[ ! $(declare -f "$1") =~ ${words_of[$name]} ]] || needs_plugins "$name"
+    [[ ! $text =~ ${words_of[$name]} ]] || needs_plugins "$name"
   done
 }
 
