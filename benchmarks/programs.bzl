@@ -1,7 +1,7 @@
 """Builds the programs of programs/, and checks their answers."""
 
 load("//plugins:built_in.bzl", "needs_plugins")
-load("//tests:program.bzl", "program")
+load(":one_command.bzl", "one_command")
 load(":suite.bzl", "TOLERANCES")
 
 _LANGUAGES = {
@@ -23,10 +23,10 @@ def benchmark(name, source, **kwargs):
     Args:
       name: the executable's name.
       source: the file's name.
-      **kwargs: passed to `program`.
+      **kwargs: passed to `one_command`.
     """
     language = _LANGUAGES[source.split(".")[1]]
-    program(
+    one_command(
         name = name,
         srcs = language.srcs + ["programs/" + source],
         hdrs = ["programs/timing.h"],

@@ -1,7 +1,5 @@
 """Packs built programs, stripped, into one archive that runs without the source tree."""
 
-load("//tests:program.bzl", "ProgramInfo")
-
 def _kit_name(target):
     return "%s.%s" % (target.label.package.split("/")[-1], target.label.name)
 
@@ -16,8 +14,8 @@ def _gpu_kit_impl(ctx):
             copy = '"$kit/%s/%s"' % (folder, _kit_name(target) if folder == "tests" else target.label.name)
             inputs.append(executable)
             steps.append("strip -o %s %s" % (copy, executable.path))
-            cases = target[ProgramInfo].cases if ProgramInfo in target else None
-            if cases:
+            runfiles = target[DefaultInfo].default_runfiles.files.to_list()
+            for cases in [file for file in runfiles if file.extension == "cases"]:
                 inputs.append(cases)
                 steps.append("cp %s %s.cases" % (cases.path, copy))
     ctx.actions.run_shell(
