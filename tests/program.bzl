@@ -36,7 +36,7 @@ def program(name, copts = [], hdrs = [], archived_srcs = [], archived_copts = []
     }
     flags = ["-O0", "-UNDEBUG"] + copts
     if archived_srcs:
-        hetc_library(name = name + ".archive", srcs = archived_srcs, copts = flags + archived_copts, **shared)
+        hetc_library(name = name + ".archive", srcs = archived_srcs, copts = ["-Qunused-arguments"] + flags + archived_copts, **shared)
     hetc_binary(
         name = name,
         copts = flags,

@@ -28,7 +28,7 @@ test_both_hold_all_that_the_compiler_runs_with() {
 
 test_nothing_leads_back_to_the_build() {
   [[ -z $(find "$prefix" -type l \( -lname '*/*' -o -xtype l \)) ]]
-  [[ -z $(grep -rl /execroot/ "$prefix") ]]
+  if grep -rl /execroot/ "$prefix"; then fail "these name Bazel's output"; fi
   prints 'my prefix/lib/hetc/libhetc_rt.a' hetc -### -fopenacc devices.c
 }
 
