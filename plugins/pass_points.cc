@@ -78,9 +78,9 @@ absl::Status RunPassesAt(LlvmPoint point, llvm::ArrayRef<Plugin*> plugins, llvm:
       if (passes.point != point) continue;
       const std::string whose = "a pass of the plugin '" + plugin->Name().str() + "'";
       std::string errors = Run(passes, module);
-      if (!errors.empty()) return Failure(whose + " failed: " + errors);
+      if (!errors.empty()) return Failure(llvm::Twine(whose) + " failed: " + errors);
       if (llvm::raw_string_ostream stream(errors); llvm::verifyModule(module, &stream)) {
-        return Failure(whose + " made invalid code: " + errors);
+        return Failure(llvm::Twine(whose) + " made invalid code: " + errors);
       }
     }
   }

@@ -4,7 +4,7 @@
 #include <array>
 #include <memory>
 #include <string>
-#include <utility>
+#include <type_traits>
 #include <vector>
 
 #include "llvm/IR/IRBuilder.h"
@@ -85,9 +85,10 @@ class Probe final : public Plugin {
   }
 
   std::vector<LlvmPasses> PassesOnLlvm() const override {
-    auto at = [](LlvmPoint point, auto pass) -> LlvmPasses {
-      return {point,
-              [pass](llvm::ModulePassManager& passes) { passes.addPass(decltype(pass)(pass)); }};
+    auto at = [](LlvmPoint point, const auto& pass) -> LlvmPasses {
+      return {point, [pass](llvm::ModulePassManager& passes) {
+                passes.addPass(std::decay_t<decltype(pass)>(pass));
+              }};
     };
     if (!action_.empty()) return {at(LlvmPoint::kAfterFrontEnd, Act{.action = action_})};
     if (!reports_) return {};
