@@ -31,6 +31,9 @@ def hetc_plugin(name, srcs, deps = [], copts = [], resources = [], visibility = 
       **kwargs: passed to `cc_library`.
     """
     common = _inherited(kwargs)
+
+    # Built for its own sake, a cc_library also compiles all that it depends on.
+    kwargs["tags"] = kwargs.get("tags", []) + ["manual"]
     cc_library(
         name = name + ".code",
         srcs = srcs,

@@ -11,41 +11,35 @@
 #define CL_ELEMENTWISE(N, T, name) \
   CL_FUNCTION T##N name(T##N x) { return __builtin_elementwise_##name(x); }
 
-#define CL_FROM_LIBM(T, f)                                                                         \
-  CL_LIBM1(T, f, acos)                                                                             \
-  CL_LIBM1(T, f, acosh)                                                                            \
-  CL_LIBM1(T, f, asin)                                                                             \
-  CL_LIBM1(T, f, asinh)                                                                            \
-  CL_LIBM1(T, f, atan)                                                                             \
-  CL_LIBM1(T, f, atanh)                                                                            \
-  CL_LIBM1(T, f, cbrt)                                                                             \
-  CL_LIBM1(T, f, cos)                                                                              \
-  CL_LIBM1(T, f, cosh)                                                                             \
-  CL_LIBM1(T, f, erf)                                                                              \
-  CL_LIBM1(T, f, erfc)                                                                             \
-  CL_LIBM1(T, f, exp) CL_LIBM1(T, f, exp2) CL_LIBM1(T, f, exp10) CL_LIBM1(T, f, expm1)             \
-      CL_LIBM1(T, f, lgamma) CL_LIBM1(T, f, log) CL_LIBM1(T, f, log2) CL_LIBM1(T, f, log10)        \
-          CL_LIBM1(T, f, log1p) CL_LIBM1(T, f, logb) CL_LIBM1(T, f, sin) CL_LIBM1(T, f, sinh)      \
-              CL_LIBM1(T, f, tan) CL_LIBM1(T, f, tanh) CL_LIBM1(T, f, tgamma) CL_LIBM1(T, f, ceil) \
-                  CL_LIBM1(T, f, floor) CL_LIBM1(T, f, rint) CL_LIBM1(T, f, round)                 \
-                      CL_LIBM1(T, f, trunc) CL_LIBM1(T, f, fabs) CL_LIBM2(T, f, atan2)             \
-                          CL_LIBM2(T, f, copysign) CL_LIBM2(T, f, fdim) CL_LIBM2(T, f, fmax)       \
-                              CL_LIBM2(T, f, fmin) CL_LIBM2(T, f, fmod) CL_LIBM2(T, f, hypot)      \
-                                  CL_LIBM2(T, f, nextafter) CL_LIBM2(T, f, pow)                    \
-                                      CL_LIBM2(T, f, remainder) T                                  \
-                                      __ldexp##f(T, int) CL_HOST(ldexp##f);                        \
+// clang-format off
+#define CL_FROM_LIBM(T, f)                                                                  \
+  CL_LIBM1(T, f, acos) CL_LIBM1(T, f, acosh) CL_LIBM1(T, f, asin) CL_LIBM1(T, f, asinh)     \
+  CL_LIBM1(T, f, atan) CL_LIBM1(T, f, atanh) CL_LIBM1(T, f, cbrt) CL_LIBM1(T, f, cos)       \
+  CL_LIBM1(T, f, cosh) CL_LIBM1(T, f, erf) CL_LIBM1(T, f, erfc) CL_LIBM1(T, f, exp)         \
+  CL_LIBM1(T, f, exp2) CL_LIBM1(T, f, exp10) CL_LIBM1(T, f, expm1) CL_LIBM1(T, f, lgamma)   \
+  CL_LIBM1(T, f, log) CL_LIBM1(T, f, log2) CL_LIBM1(T, f, log10) CL_LIBM1(T, f, log1p)      \
+  CL_LIBM1(T, f, logb) CL_LIBM1(T, f, sin) CL_LIBM1(T, f, sinh) CL_LIBM1(T, f, tan)         \
+  CL_LIBM1(T, f, tanh) CL_LIBM1(T, f, tgamma) CL_LIBM1(T, f, ceil) CL_LIBM1(T, f, floor)    \
+  CL_LIBM1(T, f, rint) CL_LIBM1(T, f, round) CL_LIBM1(T, f, trunc) CL_LIBM1(T, f, fabs)     \
+  CL_LIBM2(T, f, atan2) CL_LIBM2(T, f, copysign) CL_LIBM2(T, f, fdim) CL_LIBM2(T, f, fmax)  \
+  CL_LIBM2(T, f, fmin) CL_LIBM2(T, f, fmod) CL_LIBM2(T, f, hypot) CL_LIBM2(T, f, nextafter) \
+  CL_LIBM2(T, f, pow) CL_LIBM2(T, f, remainder)                                             \
+  T __ldexp##f(T, int) CL_HOST(ldexp##f);                                                   \
   T __frexp##f(T, __private int*) CL_HOST(frexp##f);
+// clang-format on
 
 // They take one scalar beside vectors, or integers beside reals.
-#define CL_MIXED(N, T)                                                                      \
-  CL_FUNCTION T##N fmin(T##N x, T y) { return fmin(x, (T##N)y); }                           \
-  CL_FUNCTION T##N fmax(T##N x, T y) { return fmax(x, (T##N)y); }                           \
-  CL_FUNCTION T##N mix(T##N x, T##N y, T z) { return mix(x, y, (T##N)z); }                  \
-  CL_FUNCTION T##N step(T x, T##N y) { return step((T##N)x, y); }                           \
-  CL_FUNCTION T##N smoothstep(T x, T y, T##N z) { return smoothstep((T##N)x, (T##N)y, z); } \
-  CL_FUNCTION T##N ldexp(T##N x, int n) CL_EACH(N, T, ldexp(x[i], n))                       \
-      CL_FUNCTION T##N ldexp(T##N x, int##N n) CL_EACH(N, T, ldexp(x[i], n[i]))             \
-          CL_FUNCTION T##N pown(T##N x, int##N n) CL_EACH(N, T, pown(x[i], n[i]))
+// clang-format off
+#define CL_MIXED(N, T)                                                                            \
+  CL_FUNCTION T##N fmin(T##N x, T y) { return fmin(x, (T##N)y); }                                 \
+  CL_FUNCTION T##N fmax(T##N x, T y) { return fmax(x, (T##N)y); }                                 \
+  CL_FUNCTION T##N mix(T##N x, T##N y, T z) { return mix(x, y, (T##N)z); }                        \
+  CL_FUNCTION T##N step(T x, T##N y) { return step((T##N)x, y); }                                 \
+  CL_FUNCTION T##N smoothstep(T x, T y, T##N z) { return smoothstep((T##N)x, (T##N)y, z); }       \
+  CL_FUNCTION T##N ldexp(T##N x, int n) CL_EACH(N, T, ldexp(x[i], n)) CL_FUNCTION T##N ldexp(T##N \
+      x, int##N n) CL_EACH(N, T, ldexp(x[i], n[i])) CL_FUNCTION T##N pown(T##N x, int##N n)       \
+      CL_EACH(N, T, pown(x[i], n[i]))
+// clang-format on
 
 // They give a second result through a pointer.
 #define CL_TWO_RESULTS(SPACE, N, T, below_one)                                                \
