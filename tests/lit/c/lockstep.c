@@ -1,0 +1,34 @@
+// What the CPU makes of some nests, with AVX-512 and with no -march.
+// RUN: hetc -fopenacc --offload-arch=cpu -O2 -march=x86-64-v4 -Minfo -S -emit-llvm %s -o %t.ll 2>&1 | FileCheck %s
+// RUN: FileCheck %s --check-prefix=WIDE < %t.ll
+// RUN: hetc -fopenacc --offload-arch=cpu -O2 -S -emit-llvm %s -o - | FileCheck %s --check-prefix=ANY --implicit-check-not='fmuladd.v'
+
+// CHECK: lockstep.c:[[@LINE+2]]: remark: {{.*}} 6 rows of 32 lanes run in lockstep, on packed operands
+void product(int n, const double* a, const double* b, double* c) {
+#pragma acc parallel loop present(a, b, c)
+  for (int i = 0; i < n; i++) {
+    for (int k = 0; k < n; k++) {
+      for (int j = 0; j < n; j++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+    }
+  }
+}
+
+double erf(double);
+
+// WIDE: call <8 x double> @_ZGVeN8v_erf(
+// ANY-DAG: call <4 x double> @_ZGVdN4v_erf(
+// ANY-DAG: call <8 x double> @_ZGVeN8v_erf(
+// ANY-DAG: call i32 @hetc_cpu_level(
+void map(int n, double* x) {
+#pragma acc parallel loop present(x)
+  for (int i = 0; i < n; i++) x[i] = erf(x[i]);
+}
+
+// CHECK: lockstep.c:[[@LINE+2]]: remark: on the CPU, each thread combines its atomic updates
+void count(int n, const int* bin, int* counts) {
+#pragma acc parallel loop present(bin, counts)
+  for (int i = 0; i < n; i++) {
+#pragma acc atomic update
+    counts[bin[i]]++;
+  }
+}
