@@ -15,7 +15,7 @@ OFFLOAD_FLAGS = ["--offload-arch=cpu"] + if_built_in("emu", ["--offload-arch=emu
 
 _KIND_FLAGS = ["-fopenacc", "-fpolyhedral"]
 
-def program(name, copts = [], hdrs = [], archived_srcs = [], archived_copts = [], cases = None, target_compatible_with = [], **kwargs):
+def program(name, copts = [], hdrs = [], archived_srcs = [], archived_copts = [], cases = None, deps = [], target_compatible_with = [], **kwargs):
     """A hetc_binary, perhaps with a part in a library.
 
     Args:
@@ -25,6 +25,7 @@ def program(name, copts = [], hdrs = [], archived_srcs = [], archived_copts = []
       archived_srcs: the sources of the library.
       archived_copts: flags for those, after copts.
       cases: its .cases file, for the GPU kit.
+      deps: other libraries.
       target_compatible_with: of the program and the library.
       **kwargs: passed to `hetc_binary`.
     """
@@ -42,7 +43,7 @@ def program(name, copts = [], hdrs = [], archived_srcs = [], archived_copts = []
         copts = flags,
         data = [cases] if cases else [],
         device_linkopts = ["-Qunused-arguments"] + copts,
-        deps = [name + ".archive"] if archived_srcs else [],
+        deps = deps + ([name + ".archive"] if archived_srcs else []),
         **(shared | kwargs)
     )
 
