@@ -110,7 +110,7 @@ void ReplaceLastStores(const Loop& loop,
 void EraseLoopMarkers(llvm::Function& function) {
   for (llvm::CallInst* marker : MarkersIn(function, kInductionMarker)) ExpandInduction(marker);
   for (llvm::CallInst* total : MarkersIn(function, kTotalMarker)) ExpandTotal(total);
-for (const char* name : {kLoopEndMarker, kLoopBeginMarker}) {
+  for (const char* name : {kLoopEndMarker, kLoopBeginMarker}) {
     for (llvm::CallInst* marker : MarkersIn(function, name)) marker->eraseFromParent();
   }
 }

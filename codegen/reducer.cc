@@ -39,7 +39,7 @@ llvm::Constant* Number(llvm::Type* type, int value) {
     return llvm::ConstantStruct::get(complex, {Number(part, value), Number(part, 0)});
   }
   return type->isIntOrIntVectorTy() ? llvm::ConstantInt::getSigned(type, value)
-                             : llvm::ConstantFP::get(type, value);
+                                    : llvm::ConstantFP::get(type, value);
 }
 
 llvm::Value* IsTrue(llvm::IRBuilderBase& builder, llvm::Value* value) {
@@ -49,7 +49,7 @@ llvm::Value* IsTrue(llvm::IRBuilderBase& builder, llvm::Value* value) {
   }
   llvm::Constant* zero = Number(value->getType(), 0);
   return value->getType()->isIntOrIntVectorTy() ? builder.CreateICmpNE(value, zero)
-                                         : builder.CreateFCmpUNE(value, zero);
+                                                : builder.CreateFCmpUNE(value, zero);
 }
 
 llvm::Value* CombineLogical(llvm::IRBuilderBase& builder, Op op, llvm::Value* a, llvm::Value* b) {

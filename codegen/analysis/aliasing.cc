@@ -39,8 +39,7 @@ bool AddReferencesOfCall(llvm::CallBase& call, llvm::SmallVectorImpl<Reference>&
   }
   if (AsMarker(&call, kReduceMarker)) {
     auto* count = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(kReduceElements));
-    auto* size =
-        llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(kReduceElementBytes));
+    auto* size = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(kReduceElementBytes));
     return count != nullptr && size != nullptr &&
            add(kReduceTarget, bytes(count->getZExtValue() * size->getZExtValue()), true);
   }
@@ -48,14 +47,12 @@ bool AddReferencesOfCall(llvm::CallBase& call, llvm::SmallVectorImpl<Reference>&
   return IsLoopMarker(&call) || AsMarker(&call, kIdentityMarker) ||
          (intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic()) ||
          (call.doesNotAccessMemory() && !call.isInlineAsm() && !call.doesNotReturn()) ||
-         llvm::any_of(kPureFunctions,
-                      [&](llvm::StringRef name) { return AsMarker(&call, name); });
+         llvm::any_of(kPureFunctions, [&](llvm::StringRef name) { return AsMarker(&call, name); });
 }
 
 bool IsOwnVariable(llvm::Value* object) {
   return llvm::isa<llvm::AllocaInst>(object) &&
-         llvm::none_of(MemoryUsesOf(object),
-                       [](const MemoryUse& use) { return use.escapes; });
+         llvm::none_of(MemoryUsesOf(object), [](const MemoryUse& use) { return use.escapes; });
 }
 
 bool IsConstant(llvm::Value* object) {

@@ -6,10 +6,10 @@
 
 #include <string>
 
+#include "codegen/analysis/origins.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/IRBuilder.h"
-#include "codegen/analysis/origins.h"
 
 namespace hetc::codegen {
 

@@ -6,8 +6,8 @@
 
 #include <set>
 
-#include "llvm/IR/IRBuilder.h"
 #include "codegen/analysis/polynomial.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace hetc::codegen {
 

@@ -12,7 +12,6 @@
 namespace hetc::codegen {
 namespace {
 
-
 // A loop with more pairs of accesses to compare stays in order.
 constexpr size_t kMostPairs = 4000;
 // Accesses that are this few iterations apart depend on each other unless the loop is tiny.
@@ -294,7 +293,8 @@ Verdict JudgeMemory(const Loop& loop, const Loop& root, IndexSpace& space,
   return MemoryJudge(loop, root, space, origins).Judge();
 }
 
-Choice Disjointness(const Footprint& a, const Footprint& b, const Loop& root, const IndexSpace& space) {
+Choice Disjointness(const Footprint& a, const Footprint& b, const Loop& root,
+                    const IndexSpace& space) {
   return PairTest(space, root, root, /*axis=*/0, a, b).Apart();
 }
 

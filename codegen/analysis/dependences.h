@@ -6,10 +6,10 @@
 
 #include <string>
 
-#include "codegen/kernel_form.h"
 #include "codegen/analysis/condition.h"
 #include "codegen/analysis/index_space.h"
 #include "codegen/analysis/origins.h"
+#include "codegen/kernel_form.h"
 
 namespace hetc::codegen {
 
@@ -22,7 +22,8 @@ Verdict JudgeMemory(const Loop& loop, const Loop& root, IndexSpace& space,
                     llvm::ArrayRef<Origin> origins);
 
 // The ways in which the two may share no byte in all of the root.
-Choice Disjointness(const Footprint& a, const Footprint& b, const Loop& root, const IndexSpace& space);
+Choice Disjointness(const Footprint& a, const Footprint& b, const Loop& root,
+                    const IndexSpace& space);
 
 // Whether the variable is declared and used in the loop alone, so each iteration has its own.
 bool IsPrivate(llvm::AllocaInst& variable, const Loop& loop);

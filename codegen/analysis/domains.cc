@@ -47,9 +47,14 @@ Domain Domain::With(unsigned axis, const Polynomial& value) const {
   return changed;
 }
 
-Domains::Domains(const Loop& root, IndexSpace& space, const llvm::DominatorTree& dominators, Condition& condition)
-    : root_(root), space_(space), dominators_(dominators), post_dominators_(*root.begin->getFunction()) {
-  for (unsigned axis = 0; axis < space.AxisCount(); ++axis) extents_.push_back(space.Extent(axis, condition));
+Domains::Domains(const Loop& root, IndexSpace& space, const llvm::DominatorTree& dominators,
+                 Condition& condition)
+    : root_(root),
+      space_(space),
+      dominators_(dominators),
+      post_dominators_(*root.begin->getFunction()) {
+  for (unsigned axis = 0; axis < space.AxisCount(); ++axis)
+    extents_.push_back(space.Extent(axis, condition));
 }
 
 // A bound by a minimum or a maximum is two bounds.
@@ -62,9 +67,11 @@ void Domains::Add(Domain& domain, const Polynomial& constraint, int depth) {
     llvm::Value* a = nullptr;
     llvm::Value* b = nullptr;
     if (constraint.FactorOf(monomial[0]) == coefficient &&
-        (coefficient > 0 ? match::match(symbol, match::m_SMin(match::m_Value(a), match::m_Value(b)))
-                         : match::match(symbol, match::m_SMax(match::m_Value(a), match::m_Value(b))))) {
-      for (llvm::Value* side : {a, b}) Add(domain, constraint.With(monomial[0], space_.Read(side)), depth + 1);
+        (coefficient > 0
+             ? match::match(symbol, match::m_SMin(match::m_Value(a), match::m_Value(b)))
+             : match::match(symbol, match::m_SMax(match::m_Value(a), match::m_Value(b))))) {
+      for (llvm::Value* side : {a, b})
+        Add(domain, constraint.With(monomial[0], space_.Read(side)), depth + 1);
       return;
     }
   }
@@ -84,7 +91,8 @@ const Domain& Domains::Of(llvm::BasicBlock* block) {
   llvm::BasicBlock* above = dominators_.getNode(block)->getIDom()->getBlock();
   Domain domain = Of(above);
   auto* branch = llvm::dyn_cast<llvm::BranchInst>(above->getTerminator());
-  const bool is_chosen = branch != nullptr && branch->isConditional() && block->getSinglePredecessor() == above;
+  const bool is_chosen =
+      branch != nullptr && branch->isConditional() && block->getSinglePredecessor() == above;
   const bool holds = is_chosen && branch->getSuccessor(0) == block;
   if (holds && AsMarker(branch->getCondition(), kLoopNextMarker) != nullptr) {
     for (unsigned axis = 0; axis < space_.AxisCount(); ++axis) {
@@ -98,7 +106,8 @@ const Domain& Domains::Of(llvm::BasicBlock* block) {
       if (is_order) Add(domain, difference);
       domain.is_exact &= is_order;
     };
-    if (!is_chosen || !space_.ReadCondition(branch->getCondition(), holds, add)) domain.is_exact = false;
+    if (!is_chosen || !space_.ReadCondition(branch->getCondition(), holds, add))
+      domain.is_exact = false;
   }
   return known_[block] = std::move(domain);
 }

@@ -24,7 +24,8 @@ struct Domain {
 class Domains {
  public:
   // Adds what it assumes to `condition`.
-  Domains(const Loop& root, IndexSpace& space, const llvm::DominatorTree& dominators, Condition& condition);
+  Domains(const Loop& root, IndexSpace& space, const llvm::DominatorTree& dominators,
+          Condition& condition);
 
   // As in IndexSpace::Extent.
   const Polynomial& First(unsigned axis) const { return extents_[axis].first; }

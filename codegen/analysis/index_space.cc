@@ -48,7 +48,8 @@ void IndexSpace::AddAxes(const Loop& loop) {
   for (const auto [dimension, trips] : llvm::enumerate(loop.Trips())) {
     llvm::CallInst* counter = CounterOf(loop, dimension);
     if (counter != nullptr) numbers_[counter] = axes_.size();
-    axes_.push_back({&loop, trips, counter != nullptr ? counter->getArgOperand(kInductionFirst) : nullptr});
+    axes_.push_back(
+        {&loop, trips, counter != nullptr ? counter->getArgOperand(kInductionFirst) : nullptr});
   }
   for (llvm::CallInst* index : loop.Markers(kLoopIndexMarker)) {
     numbers_[index] = first + ConstantOperand(*index, 1);
@@ -71,7 +72,8 @@ bool IndexSpace::IsFixed(const Polynomial& value) const {
 
 std::optional<unsigned> IndexSpace::PointerIn(const Polynomial& address) const {
   for (const auto& [monomial, coefficient] : address.AllTerms()) {
-    if (monomial.size() == 1 && !IsAxis(monomial[0]) && symbols_[monomial[0]]->getType()->isPointerTy()) {
+    if (monomial.size() == 1 && !IsAxis(monomial[0]) &&
+        symbols_[monomial[0]]->getType()->isPointerTy()) {
       return monomial[0];
     }
   }
@@ -187,8 +189,9 @@ std::optional<Polynomial> IndexSpace::ExactTrips(llvm::Value* trips) {
   if (match::match(trips, match::m_SMax(match::m_Value(positive), match::m_Zero()))) {
     return Signed(positive);
   }
-  if (!match::match(trips, match::m_Select(match::m_ICmp(test, match::m_Value(left), match::m_Value(right)),
-                                           match::m_Value(positive), match::m_Zero()))) {
+  if (!match::match(
+          trips, match::m_Select(match::m_ICmp(test, match::m_Value(left), match::m_Value(right)),
+                                 match::m_Value(positive), match::m_Zero()))) {
     return Signed(trips);
   }
   const bool is_signed = llvm::ICmpInst::isSigned(test);
@@ -280,7 +283,9 @@ Ranges IndexSpace::RangesAt(llvm::Instruction& instruction) {
     auto* branch = before ? llvm::dyn_cast<llvm::BranchInst>(before->getTerminator()) : nullptr;
     if (branch != nullptr && branch->isConditional()) {
       Narrow(branch->getCondition(), branch->getSuccessor(0) == node->getBlock(),
-             [&](const Polynomial& difference, bool is_order) { Tighten(ranges, difference, is_order); });
+             [&](const Polynomial& difference, bool is_order) {
+               Tighten(ranges, difference, is_order);
+             });
     }
   }
   return ranges;
@@ -296,7 +301,8 @@ Footprint IndexSpace::FootprintOf(const Reference& reference) {
 
 Alternative IndexSpace::Everywhere(const Alternative& needs, const Ranges& ranges) const {
   Alternative hoisted;
-  for (const Polynomial& need : needs) hoisted.insert(Bound(need, /*upper=*/false, 0, ranges, hoisted));
+  for (const Polynomial& need : needs)
+    hoisted.insert(Bound(need, /*upper=*/false, 0, ranges, hoisted));
   return hoisted;
 }
 

@@ -7,11 +7,11 @@
 #include <map>
 #include <vector>
 
-#include "codegen/kernel_form.h"
-#include "llvm/IR/Dominators.h"
 #include "codegen/analysis/aliasing.h"
 #include "codegen/analysis/condition.h"
 #include "codegen/analysis/polynomial.h"
+#include "codegen/kernel_form.h"
+#include "llvm/IR/Dominators.h"
 
 namespace hetc::codegen {
 

@@ -14,7 +14,6 @@
 namespace hetc::codegen {
 namespace {
 
-
 // A member of a HetcOperand, in an array that the host fills for the runtime.
 class Member {
  public:
@@ -65,8 +64,7 @@ struct Accesses {
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(user)) {
       llvm::Type* type = store->getValueOperand()->getType();
       if (store->getDataLayout().getTypeAllocSize(type) >= bytes) overwrites.insert(store);
-    } else if (!user->isLifetimeStartOrEnd() &&
-               !AsMarker(user, kStoreLastMarker)) {
+    } else if (!user->isLifetimeStartOrEnd() && !AsMarker(user, kStoreLastMarker)) {
       reads.insert(user);
     }
     return true;
@@ -109,8 +107,7 @@ bool AddLaunch(const Member& operand, Accesses& accesses) {
   llvm::CallInst* launch = AsMarker(device->user_back(), kLaunchMarker);
   if (launch == nullptr) return false;
   llvm::Function& kernel = KernelOf(*launch);
-  llvm::Argument& scalar =
-      *kernel.getArg(device->use_begin()->getOperandNo() - kLaunchArguments);
+  llvm::Argument& scalar = *kernel.getArg(device->use_begin()->getOperandNo() - kLaunchArguments);
   if (ScalarBytes(scalar) == 0) return false;
   if (IsReadFrom(&kernel.front().front(), scalar, false)) accesses.reads.insert(launch);
   return true;
@@ -140,8 +137,8 @@ bool IsHeldOrOptional(llvm::Value* address) {
 }
 
 Origin OriginOf(llvm::CallInst& launch, llvm::Argument& parameter) {
-  auto* device = llvm::dyn_cast<llvm::LoadInst>(
-      launch.getArgOperand(kLaunchArguments + parameter.getArgNo()));
+  auto* device =
+      llvm::dyn_cast<llvm::LoadInst>(launch.getArgOperand(kLaunchArguments + parameter.getArgNo()));
   if (device == nullptr) return {};
   const Member operand(device->getPointerOperand(), launch.getDataLayout());
   if (!operand.Is(offsetof(HetcOperand, device))) return {};

@@ -1,14 +1,13 @@
 #include "codegen/analysis/restructure.h"
 
+#include "codegen/analysis/counted_loops.h"
+#include "codegen/analysis/dependences.h"
 #include "codegen/memory_uses.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "codegen/analysis/counted_loops.h"
-#include "codegen/analysis/dependences.h"
 
 namespace hetc::codegen {
 namespace {
-
 
 // Whether it may run once for each inner iteration, or not at all.
 bool IsRepeatable(llvm::Instruction& step, const Loop& inner) {
@@ -94,8 +93,7 @@ void Collapse(Loop& outer, const Loop& inner) {
   llvm::CallInst* begin = EmitLoopBegin(builder, operands);
   for (llvm::CallInst* index : inner.Markers(kLoopIndexMarker)) {
     index->setArgOperand(0, begin);
-    index->setArgOperand(
-        1, builder.getInt32(outer.Trips().size() + ConstantOperand(*index, 1)));
+    index->setArgOperand(1, builder.getInt32(outer.Trips().size() + ConstantOperand(*index, 1)));
   }
   outer.begin->replaceAllUsesWith(begin);
   outer.begin->eraseFromParent();

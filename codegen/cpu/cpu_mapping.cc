@@ -180,7 +180,7 @@ CpuKernel MapKernelToCpu(llvm::Function& kernel, const CpuOptions& options) {
   llvm::Function* with_gang =
       AppendParameters(kernel, llvm::PointerType::getUnqual(kernel.getContext()));
   mapped.description.LetChain(*with_gang, with_gang->getArg(with_gang->arg_size() - 1));
-auto finish = [&](llvm::Function& version) {
+  auto finish = [&](llvm::Function& version) {
     return Finish(version, is_tuned, options.reporter);
   };
   mapped.run_gang = is_tuned && IsForBaselineProcessor(*with_gang)

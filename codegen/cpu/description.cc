@@ -64,16 +64,21 @@ class Mirror {
     for (auto [from, to] : llvm::zip(kernel_.args(), function_->args())) slice_.Map(&from, &to);
   }
 
-  llvm::Value* Added(unsigned parameter) const { return function_->getArg(kernel_.arg_size() + parameter); }
-
-// The first loads that fit into HetcGang::inputs.
-llvm::SetVector<llvm::Instruction*> Inputs() {
-  llvm::SetVector<llvm::Instruction*> inputs;
-  for (llvm::Instruction* load : first_loads_) {
-    if (inputs.size() < kHetcMostInputs && load->getDataLayout().getTypeAllocSize(load->getType()) <= sizeof(int64_t) && CanCompute(load)) inputs.insert(load);
+  llvm::Value* Added(unsigned parameter) const {
+    return function_->getArg(kernel_.arg_size() + parameter);
   }
-  return inputs;
-}
+
+  // The first loads that fit into HetcGang::inputs.
+  llvm::SetVector<llvm::Instruction*> Inputs() {
+    llvm::SetVector<llvm::Instruction*> inputs;
+    for (llvm::Instruction* load : first_loads_) {
+      if (inputs.size() < kHetcMostInputs &&
+          load->getDataLayout().getTypeAllocSize(load->getType()) <= sizeof(int64_t) &&
+          CanCompute(load))
+        inputs.insert(load);
+    }
+    return inputs;
+  }
 
   llvm::Value* Compute(llvm::Value* value) { return slice_.Emit(builder, value); }
   llvm::Value* Compute(const Polynomial& value, const IndexSpace& space) {
@@ -176,7 +181,7 @@ class Describer {
   void AddSpans(Description& description) {
     Mirror mirror(kernel_);
     inputs_ = mirror.Inputs();
-if (nest_.condition.Size() != 0 || !Streams() || !FindSpans() || spans_.size() > kHetcMostSpans)
+    if (nest_.condition.Size() != 0 || !Streams() || !FindSpans() || spans_.size() > kHetcMostSpans)
       return;
     auto is_known = [&](const Polynomial& value) { return mirror.CanCompute(value, space_); };
     if (!mirror.CanCompute(nest_.root.Trips().front()) || !llvm::all_of(assumed_, is_known) ||
@@ -187,18 +192,18 @@ if (nest_.condition.Size() != 0 || !Streams() || !FindSpans() || spans_.size() >
     }
     llvm::IRBuilder<>& builder = mirror.builder;
     mirror.Start(".spans", {builder.getPtrTy(), builder.getPtrTy()});
-for (const auto [i, input] : llvm::enumerate(inputs_)) {
-  builder.CreateStore(mirror.Compute(input), builder.CreateConstGEP1_64(builder.getInt64Ty(), mirror.Added(1), i));
-  description.inputs.push_back(llvm::cast<llvm::LoadInst>(input));
-}
+    for (const auto [i, input] : llvm::enumerate(inputs_)) {
+      builder.CreateStore(mirror.Compute(input),
+                          builder.CreateConstGEP1_64(builder.getInt64Ty(), mirror.Added(1), i));
+      description.inputs.push_back(llvm::cast<llvm::LoadInst>(input));
+    }
     size_t offset = 0;
     for (const Span& span : spans_) {
       // The members of HetcSpan.
       for (const Polynomial& member :
            {span.low, span.high - span.low, span.stride, Polynomial(span.writes ? 1 : 0)}) {
         llvm::Value* value = builder.CreateFreeze(mirror.Compute(member, space_));
-        builder.CreateStore(value,
-                            builder.CreatePtrAdd(mirror.Added(0), builder.getInt64(offset)));
+        builder.CreateStore(value, builder.CreatePtrAdd(mirror.Added(0), builder.getInt64(offset)));
         offset += sizeof(int64_t);
       }
     }
@@ -245,7 +250,8 @@ for (const auto [i, input] : llvm::enumerate(inputs_)) {
   bool FindSpans() {
     for (llvm::Instruction& step : llvm::instructions(kernel_)) {
       if (inputs_.contains(&step)) continue;
-llvm::SmallVector<Reference> references; const bool is_inside = nest_.root.InBody(&step);
+      llvm::SmallVector<Reference> references;
+      const bool is_inside = nest_.root.InBody(&step);
       if (llvm::CallInst* combine = AsMarker(&step, kCombinerPrefix);
           combine != nullptr && !is_inside) {
         const uint64_t bytes =
@@ -299,7 +305,7 @@ llvm::SmallVector<Reference> references; const bool is_inside = nest_.root.InBod
   Nest& nest_;
   IndexSpace& space_;
   llvm::SetVector<llvm::Instruction*> inputs_;
-std::vector<Span> spans_;
+  std::vector<Span> spans_;
   Alternative assumed_;
 };
 
@@ -316,8 +322,12 @@ void Description::LetChain(llvm::Function& kernel, llvm::Value* gang) const {
   KeepToRows(kernel, gang);
   for (const auto [i, load] : llvm::enumerate(inputs)) {
     llvm::IRBuilder<> builder(load);
-    llvm::Value* saved = builder.CreateLoad(builder.getPtrTy(), builder.CreateInBoundsPtrAdd(gang, builder.getInt64(offsetof(HetcGang, inputs))));
-    load->setOperand(0, builder.CreateSelect(builder.CreateIsNull(saved), load->getPointerOperand(), builder.CreateConstGEP1_64(builder.getInt64Ty(), saved, i)));
+    llvm::Value* saved = builder.CreateLoad(
+        builder.getPtrTy(),
+        builder.CreateInBoundsPtrAdd(gang, builder.getInt64(offsetof(HetcGang, inputs))));
+    load->setOperand(
+        0, builder.CreateSelect(builder.CreateIsNull(saved), load->getPointerOperand(),
+                                builder.CreateConstGEP1_64(builder.getInt64Ty(), saved, i)));
     load->setAAMetadata(llvm::AAMDNodes());
     load->setAlignment(std::min(load->getAlign(), llvm::Align(sizeof(int64_t))));
   }

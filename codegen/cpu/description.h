@@ -18,9 +18,9 @@ struct Description {
 
   llvm::SmallVector<llvm::LoadInst*> inputs;
 
-// Has the kernel heed the rows and the inputs that its HetcGang names, if it has spans.
-void LetChain(llvm::Function& kernel, llvm::Value* gang) const;
-void Erase() const;
+  // Has the kernel heed the rows and the inputs that its HetcGang names, if it has spans.
+  void LetChain(llvm::Function& kernel, llvm::Value* gang) const;
+  void Erase() const;
 };
 
 // The kernel's loops are prepared (prepare_loops.h).

@@ -194,10 +194,14 @@ void PutOff(AtomicRMWInst& update, llvm::Value* table, uint64_t kind,
   llvm::Value* address = builder.CreatePtrToInt(update.getPointerOperand(), builder.getInt64Ty());
   const uint64_t bytes = update.getDataLayout().getTypeAllocSize(update.getType());
   llvm::Value* place = builder.CreateUDiv(address, builder.getInt64(bytes));
-llvm::Value* mask = builder.CreateLoad(builder.getInt64Ty(), builder.CreateInBoundsPtrAdd(table, builder.getInt64(offsetof(HetcTallies, mask))));
-llvm::Value* entries = builder.CreateLoad(builder.getPtrTy(), table);
-llvm::Value* entry = builder.CreateInBoundsPtrAdd(entries, builder.CreateMul(builder.CreateAnd(place, mask), builder.getInt64(sizeof(HetcTally))));
-llvm::Value* key = builder.CreateOr(address, kind << kHetcTallyKindShift);
+  llvm::Value* mask = builder.CreateLoad(
+      builder.getInt64Ty(),
+      builder.CreateInBoundsPtrAdd(table, builder.getInt64(offsetof(HetcTallies, mask))));
+  llvm::Value* entries = builder.CreateLoad(builder.getPtrTy(), table);
+  llvm::Value* entry = builder.CreateInBoundsPtrAdd(
+      entries,
+      builder.CreateMul(builder.CreateAnd(place, mask), builder.getInt64(sizeof(HetcTally))));
+  llvm::Value* key = builder.CreateOr(address, kind << kHetcTallyKindShift);
   llvm::Value* is_other =
       builder.CreateICmpNE(builder.CreateLoad(builder.getInt64Ty(), entry), key);
   llvm::Value* value =
@@ -218,8 +222,11 @@ llvm::Value* key = builder.CreateOr(address, kind << kHetcTallyKindShift);
   llvm::Instruction* at_once = nullptr;
   llvm::SplitBlockAndInsertIfThenElse(is_watched, start->getIterator(), &at_once, &start);
   builder.SetInsertPoint(start);
-  llvm::Value* started = EmitCall(builder, "hetc_cpu_tally_start", builder.getPtrTy(), {place, key, ApplierOf(update)});
-builder.CreateStore(update.getValOperand(), builder.CreateInBoundsPtrAdd(started, builder.getInt64(offsetof(HetcTally, value))));
+  llvm::Value* started = EmitCall(builder, "hetc_cpu_tally_start", builder.getPtrTy(),
+                                  {place, key, ApplierOf(update)});
+  builder.CreateStore(
+      update.getValOperand(),
+      builder.CreateInBoundsPtrAdd(started, builder.getInt64(offsetof(HetcTally, value))));
   builder.SetInsertPoint(add);
   builder.CreateStore(
       reducer.Combine(builder, builder.CreateLoad(update.getType(), value), update.getValOperand()),

@@ -18,7 +18,8 @@ void ForbidFusing(llvm::Function& kernel) {
     auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&step);
     if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::fmuladd) continue;
     llvm::IRBuilder<> builder(call);
-    llvm::Value* product = builder.CreateFMulFMF(call->getArgOperand(0), call->getArgOperand(1), call);
+    llvm::Value* product =
+        builder.CreateFMulFMF(call->getArgOperand(0), call->getArgOperand(1), call);
     call->replaceAllUsesWith(builder.CreateFAddFMF(product, call->getArgOperand(2), call));
     call->eraseFromParent();
   }
@@ -34,8 +35,10 @@ bool DependsOnProcessor(llvm::Instruction& step) {
 
 }  // namespace
 
-llvm::Function* MakeVersions(llvm::Function& kernel, llvm::function_ref<llvm::Function*(llvm::Function&)> finish) {
-  if (kernel.hasFnAttribute(llvm::Attribute::StrictFP) || llvm::any_of(llvm::instructions(kernel), DependsOnProcessor)) {
+llvm::Function* MakeVersions(llvm::Function& kernel,
+                             llvm::function_ref<llvm::Function*(llvm::Function&)> finish) {
+  if (kernel.hasFnAttribute(llvm::Attribute::StrictFP) ||
+      llvm::any_of(llvm::instructions(kernel), DependsOnProcessor)) {
     return finish(kernel);
   }
   ForbidFusing(kernel);
@@ -50,7 +53,8 @@ llvm::Function* MakeVersions(llvm::Function& kernel, llvm::function_ref<llvm::Fu
   }
   llvm::Function* baseline = finish(kernel);
   llvm::IRBuilder<> builder(baseline->getContext());
-  llvm::Function* chooser = DefineFunction(builder, *baseline->getParent(), "", builder.getVoidTy(), baseline->getFunctionType()->params());
+  llvm::Function* chooser = DefineFunction(builder, *baseline->getParent(), "", builder.getVoidTy(),
+                                           baseline->getFunctionType()->params());
   chooser->setUWTableKind(baseline->getUWTableKind());
   baseline->replaceAllUsesWith(chooser);
   chooser->takeName(baseline);
@@ -58,9 +62,11 @@ llvm::Function* MakeVersions(llvm::Function& kernel, llvm::function_ref<llvm::Fu
   llvm::Value* own = EmitCall(builder, "hetc_cpu_level", builder.getInt32Ty(), {});
   llvm::Value* chosen = baseline;
   for (const auto [level, version] : llvm::zip(kLevels, versions)) {
-    chosen = builder.CreateSelect(builder.CreateICmpSGE(own, builder.getInt32(level)), version, chosen);
+    chosen =
+        builder.CreateSelect(builder.CreateICmpSGE(own, builder.getInt32(level)), version, chosen);
   }
-  builder.CreateCall(baseline->getFunctionType(), chosen, llvm::to_vector_of<llvm::Value*>(llvm::make_pointer_range(chooser->args())));
+  builder.CreateCall(baseline->getFunctionType(), chosen,
+                     llvm::to_vector_of<llvm::Value*>(llvm::make_pointer_range(chooser->args())));
   builder.CreateRetVoid();
   return chooser;
 }

@@ -12,7 +12,8 @@ namespace hetc::codegen {
 
 // `finish` replaces a copy of the kernel by its `run_gang`. Returns the function that chooses among
 // those, which has the kernel's name and users.
-llvm::Function* MakeVersions(llvm::Function& kernel, llvm::function_ref<llvm::Function*(llvm::Function&)> finish);
+llvm::Function* MakeVersions(llvm::Function& kernel,
+                             llvm::function_ref<llvm::Function*(llvm::Function&)> finish);
 
 }  // namespace hetc::codegen
 

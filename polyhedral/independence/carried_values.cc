@@ -1,10 +1,10 @@
 #include "polyhedral/independence/carried_values.h"
 
+#include "codegen/analysis/counted_loops.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "codegen/analysis/counted_loops.h"
 #include "polyhedral/independence/scalars.h"
 
 namespace hetc::polyhedral {

@@ -4,9 +4,9 @@
 #ifndef HETC_POLYHEDRAL_INDEPENDENCE_SCALARS_H_
 #define HETC_POLYHEDRAL_INDEPENDENCE_SCALARS_H_
 
+#include "codegen/analysis/origins.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/IR/Function.h"
-#include "codegen/analysis/origins.h"
 
 namespace hetc::polyhedral {
 

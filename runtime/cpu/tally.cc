@@ -67,7 +67,9 @@ class Table {
     view_ = {entries_.data(), size - 1};
   }
 
-  void Apply(const HetcTally& entry) const { appliers_[entry.key >> kHetcTallyKindShift](TargetOf(entry.key), &entry.value); }
+  void Apply(const HetcTally& entry) const {
+    appliers_[entry.key >> kHetcTallyKindShift](TargetOf(entry.key), &entry.value);
+  }
 
   void Empty(HetcTally& entry) const {
     if (entry.key != 0) Apply(entry);

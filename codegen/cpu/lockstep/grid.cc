@@ -16,7 +16,8 @@ Loops CandidatesOf(const Nest& nest, const Grid& grid) {
   Loops candidates;
   for (const Access& access : nest.accesses) {
     if (!access.writes) continue;
-    const Directions movers = nest.AxesAround(access.instruction) & nest.variance.Of(access.Address()) & ~grid.Axes();
+    const Directions movers =
+        nest.AxesAround(access.instruction) & nest.variance.Of(access.Address()) & ~grid.Axes();
     if (movers == 0) return {};
     candidates.insert(&nest.space.LoopOf(std::countr_zero(movers)));
   }
@@ -45,11 +46,15 @@ bool IsIndependentAtTop(Nest& nest, const Loop& loop, Grid& grid, Directions bef
 }
 
 // Whether both stay at one element for each point of the grid, which `added` tells apart.
-bool KeepToOwnElement(const Nest& nest, const Access& a, const Access& b, Grid& grid, Directions added) {
+bool KeepToOwnElement(const Nest& nest, const Access& a, const Access& b, Grid& grid,
+                      Directions added) {
   const Polynomial address = grid.Canonical(a.footprint.address);
-  auto is_inner = [&](unsigned s) { return nest.space.IsAxis(s) && (grid.Axes() & Nest::Bit(s)) == 0; };
-  if (!a.is_polynomial || !b.is_polynomial || a.bytes != b.bytes || !nest.space.IsRegular(address) ||
-      address != grid.Canonical(b.footprint.address) || address.Mentions(is_inner)) {
+  auto is_inner = [&](unsigned s) {
+    return nest.space.IsAxis(s) && (grid.Axes() & Nest::Bit(s)) == 0;
+  };
+  if (!a.is_polynomial || !b.is_polynomial || a.bytes != b.bytes ||
+      !nest.space.IsRegular(address) || address != grid.Canonical(b.footprint.address) ||
+      address.Mentions(is_inner)) {
     return false;
   }
   const Polynomial stride = address.FactorOf(std::countr_zero(added));
@@ -64,7 +69,8 @@ bool KeepToOwnElement(const Nest& nest, const Access& a, const Access& b, Grid& 
 
 bool KeepsDependences(Nest& nest, const Loops& candidates, Grid& grid, Directions before) {
   const Directions added = grid.Axes() & ~before;
-  const bool is_independent = candidates.size() == 1 && IsIndependentAtTop(nest, *candidates.front(), grid, before);
+  const bool is_independent =
+      candidates.size() == 1 && IsIndependentAtTop(nest, *candidates.front(), grid, before);
   for (const Access& store : nest.accesses) {
     if (!store.writes) continue;
     for (const Access& other : nest.accesses) {
@@ -83,7 +89,9 @@ bool KeepsDependences(Nest& nest, const Loops& candidates, Grid& grid, Direction
 bool OnlyPassAccumulators(const Nest& nest, const Loops& candidates) {
   auto is_within = [&](llvm::Value* value) {
     auto* step = llvm::dyn_cast<llvm::Instruction>(value);
-    return step != nullptr && llvm::any_of(candidates, [&](const Loop* loop) { return loop->body.contains(step->getParent()); });
+    return step != nullptr && llvm::any_of(candidates, [&](const Loop* loop) {
+             return loop->body.contains(step->getParent());
+           });
   };
   llvm::SetVector<llvm::Value*> passed;
   for (const Accumulator& accumulator : nest.accumulators) {
@@ -91,14 +99,17 @@ bool OnlyPassAccumulators(const Nest& nest, const Loops& candidates) {
     own.insert(accumulator.value->getIncomingValueForBlock(LatchOf(nest.root)));
     own.insert(accumulator.value);
     for (size_t i = 0; i < own.size(); ++i) {
-      if (own[i] == accumulator.value || own[i] == accumulator.reducer.Identity() || is_within(own[i])) continue;
+      if (own[i] == accumulator.value || own[i] == accumulator.reducer.Identity() ||
+          is_within(own[i]))
+        continue;
       llvm::CallInst* total = AsMarker(own[i], kTotalMarker);
       if (total != nullptr && Reducer::OfTotal(*total).op == accumulator.reducer.op) {
         // What is combined with the identity starts anew in each iteration.
         if (llvm::isa<llvm::Constant>(total->getArgOperand(kTotalBefore))) return false;
         own.insert(total->getArgOperand(kTotalBefore));
         own.insert(total->getArgOperand(kTotalPartial));
-      } else if (auto* choice = llvm::dyn_cast<llvm::PHINode>(own[i]); choice && nest.root.InBody(choice)) {
+      } else if (auto* choice = llvm::dyn_cast<llvm::PHINode>(own[i]);
+                 choice && nest.root.InBody(choice)) {
         own.insert_range(choice->incoming_values());
       } else {
         return false;
@@ -113,7 +124,8 @@ bool OnlyPassAccumulators(const Nest& nest, const Loops& candidates) {
     }
   }
   return llvm::all_of(candidates, [&](const Loop* loop) {
-    return llvm::all_of(loop->Header()->phis(), [&](llvm::PHINode& value) { return passed.contains(&value); });
+    return llvm::all_of(loop->Header()->phis(),
+                        [&](llvm::PHINode& value) { return passed.contains(&value); });
   });
 }
 
@@ -129,7 +141,8 @@ Directions Grid::Axes() const {
 
 Polynomial Grid::Canonical(Polynomial value) const {
   for (const Coordinate& coordinate : coordinates) {
-    for (Directions others = coordinate.axes & (coordinate.axes - 1); others != 0; others &= others - 1) {
+    for (Directions others = coordinate.axes & (coordinate.axes - 1); others != 0;
+         others &= others - 1) {
       value = value.With(std::countr_zero(others), Polynomial::Symbol(coordinate.Axis()));
     }
   }
@@ -138,10 +151,12 @@ Polynomial Grid::Canonical(Polynomial value) const {
 
 Domain Grid::Canonical(const Domain& domain) const {
   Domain canonical = {{}, domain.is_exact};
-  for (const Polynomial& constraint : domain.constraints) canonical.constraints.insert(Canonical(constraint));
+  for (const Polynomial& constraint : domain.constraints)
+    canonical.constraints.insert(Canonical(constraint));
   for (const Coordinate& coordinate : coordinates) {
     const Polynomial axis = Polynomial::Symbol(coordinate.Axis());
-    for (const Polynomial& first : coordinate.hull.firsts) canonical.constraints.erase(axis - first);
+    for (const Polynomial& first : coordinate.hull.firsts)
+      canonical.constraints.erase(axis - first);
     for (const Polynomial& end : coordinate.hull.ends) canonical.constraints.erase(end - 1 - axis);
   }
   return canonical;
@@ -150,7 +165,8 @@ Domain Grid::Canonical(const Domain& domain) const {
 Grid GridOfRoot(const Nest& nest) {
   Grid grid = {{}, nest.condition};
   for (unsigned axis = 0; axis < nest.root.Trips().size(); ++axis) {
-    grid.coordinates.push_back({Nest::Bit(axis), {{nest.domains.First(axis)}, {nest.domains.End(axis)}}});
+    grid.coordinates.push_back(
+        {Nest::Bit(axis), {{nest.domains.First(axis)}, {nest.domains.End(axis)}}});
   }
   return grid;
 }
@@ -158,7 +174,8 @@ Grid GridOfRoot(const Nest& nest) {
 std::optional<Hull> HullOf(Nest& nest, unsigned axis) {
   const Polynomial& first = nest.domains.First(axis);
   const Polynomial& end = nest.domains.End(axis);
-  if (!nest.domains.OfAxis(axis).is_exact || (!nest.space.IsFixed(first) && !nest.space.IsFixed(end))) {
+  if (!nest.domains.OfAxis(axis).is_exact ||
+      (!nest.space.IsFixed(first) && !nest.space.IsFixed(end))) {
     return std::nullopt;
   }
   Domain domain = nest.domains.Of(nest.space.LoopOf(axis).body.front());

@@ -22,8 +22,8 @@ void ReplaceTest(const Loop& loop, llvm::Value* condition) {
 }
 
 // Returns the test, at the end of the header's other phi nodes.
-llvm::Value* Count(llvm::BasicBlock* before, llvm::BasicBlock* header, llvm::BasicBlock* latch, const Loop& loop,
-                   unsigned number, const Dimension& dimension) {
+llvm::Value* Count(llvm::BasicBlock* before, llvm::BasicBlock* header, llvm::BasicBlock* latch,
+                   const Loop& loop, unsigned number, const Dimension& dimension) {
   llvm::IRBuilder<> builder(header, header->getFirstNonPHIIt());
   llvm::PHINode* counter = builder.CreatePHI(builder.getInt64Ty(), 2);
   llvm::Value* more = builder.CreateICmpSLT(counter, dimension.end);
@@ -31,7 +31,8 @@ llvm::Value* Count(llvm::BasicBlock* before, llvm::BasicBlock* header, llvm::Bas
   counter->addIncoming(dimension.first, before);
   counter->addIncoming(builder.CreateNSWAdd(counter, builder.getInt64(1)), latch);
   ReplaceCounter(loop, number, counter);
-  header->getTerminator()->setMetadata(kCountedMetadata, llvm::MDNode::get(header->getContext(), {}));
+  header->getTerminator()->setMetadata(kCountedMetadata,
+                                       llvm::MDNode::get(header->getContext(), {}));
   return more;
 }
 
@@ -57,7 +58,8 @@ llvm::BasicBlock* MakeCounted(const Loop& loop, llvm::ArrayRef<Dimension> dimens
     llvm::BasicBlock* outer = NewBlock(header);
     llvm::BasicBlock* inside = NewBlock(header);
     llvm::BasicBlock* again = NewBlock(test->getSuccessor(1));
-    llvm::BranchInst* branch = llvm::BranchInst::Create(inside, test->getSuccessor(1), loop.next, outer);
+    llvm::BranchInst* branch =
+        llvm::BranchInst::Create(inside, test->getSuccessor(1), loop.next, outer);
     llvm::BranchInst::Create(header, inside);
     llvm::BranchInst::Create(outer, again);
     before->getTerminator()->replaceSuccessorWith(header, outer);
@@ -93,7 +95,8 @@ void MakeTest(const Loop& loop, llvm::ArrayRef<llvm::Value*> counters, llvm::Val
     value.replaceAllUsesWith(value.getIncomingValueForBlock(before));
     value.eraseFromParent();
   }
-  for (const auto [dimension, counter] : llvm::enumerate(counters)) ReplaceCounter(loop, dimension, counter);
+  for (const auto [dimension, counter] : llvm::enumerate(counters))
+    ReplaceCounter(loop, dimension, counter);
   ReplaceTest(loop, is_within);
 }
 

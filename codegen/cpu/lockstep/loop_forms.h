@@ -10,8 +10,8 @@ namespace hetc::codegen::lockstep {
 
 struct Dimension {
   // A bound may be the counter of a loop around, which is replaced first.
-llvm::WeakTrackingVH first;
-llvm::WeakTrackingVH end;
+  llvm::WeakTrackingVH first;
+  llvm::WeakTrackingVH end;
 };
 
 // One loop for each dimension, in the form of kCountedMetadata (body.h). Returns the outermost

@@ -89,8 +89,10 @@ bool IsOverwritten(llvm::PHINode& value, const Loop& loop) {
   for (size_t i = 0; i < next.size(); ++i) {
     if (!derived.contains(next[i])) return true;
     if (next[i] == &value) continue;
-    if (auto* phi = llvm::dyn_cast<llvm::PHINode>(next[i])) next.insert_range(phi->incoming_values());
-    if (auto* choice = llvm::dyn_cast<llvm::SelectInst>(next[i])) next.insert_range(llvm::drop_begin(choice->operand_values()));
+    if (auto* phi = llvm::dyn_cast<llvm::PHINode>(next[i]))
+      next.insert_range(phi->incoming_values());
+    if (auto* choice = llvm::dyn_cast<llvm::SelectInst>(next[i]))
+      next.insert_range(llvm::drop_begin(choice->operand_values()));
   }
   return false;
 }

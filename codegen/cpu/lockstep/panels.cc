@@ -59,7 +59,10 @@ class Packer {
                                builder_.getInt64(operand_.access->bytes)));
         values_[Body::kPanel] = builder_.CreatePtrAdd(panels, offset);
         values_[lane_axis_] = builder_.CreateAdd(first_lane, lane);
-        active_ = tile_.Lanes(nullptr, builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, count, lane)).pieces[0];
+        active_ = tile_
+                      .Lanes(nullptr,
+                             builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, count, lane))
+                      .pieces[0];
         body();
       });
     };

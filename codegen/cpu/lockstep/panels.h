@@ -17,7 +17,8 @@ Polynomial PanelAddress(const Nest& nest, const Plan& plan, const PackedOperand&
 // Fills the panels, which follow each other from `panels` on, for the lanes from `first_lane` to
 // `end_lane`. Reads only the elements that the block's own iterations would. `value_of` knows the
 // fixed symbols, the other coordinates, and the block's rows and steps.
-void EmitPacking(llvm::IRBuilderBase& builder, const Nest& nest, const Plan& plan, const PackedOperand& operand, llvm::Value* panels, llvm::Value* first_lane,
+void EmitPacking(llvm::IRBuilderBase& builder, const Nest& nest, const Plan& plan,
+                 const PackedOperand& operand, llvm::Value* panels, llvm::Value* first_lane,
                  llvm::Value* end_lane, llvm::function_ref<llvm::Value*(unsigned)> value_of);
 
 }  // namespace hetc::codegen::lockstep

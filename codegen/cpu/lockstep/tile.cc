@@ -155,7 +155,8 @@ Wide Tile::Lanes(llvm::Value* first, llvm::Value* end) const {
                                         builder.getInt64(-1), bits);
     };
     llvm::Value* bits = bits_before(end);
-    if (first != nullptr) bits = builder.CreateAnd(bits, builder.CreateShl(builder.getInt64(-1), first));
+    if (first != nullptr)
+      bits = builder.CreateAnd(bits, builder.CreateShl(builder.getInt64(-1), first));
     return Make(kByLane, [&](const Place& at) {
       llvm::Value* own =
           builder.CreateTrunc(builder.CreateLShr(bits, uint64_t{at.part} * shape.lanes),

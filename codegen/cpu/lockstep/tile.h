@@ -59,7 +59,7 @@ class Tile {
   // `first`, and so on from lane to lane.
   Wide Count(llvm::Value* first) const;
   // True from lane `first`, if that is given, to before lane `end`, which may be beyond the tile.
-// Neither is negative.
+  // Neither is negative.
   Wide Lanes(llvm::Value* first, llvm::Value* end) const;
 
   llvm::BasicBlock* NewBlock() const;

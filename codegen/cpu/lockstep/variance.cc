@@ -47,8 +47,8 @@ llvm::SmallVector<llvm::BasicBlock*> BlocksUnder(llvm::BasicBlock* entry,
   for (llvm::BasicBlock* block : under) beyond.insert_range(llvm::successors(block));
   for (llvm::BasicBlock* block : under) beyond.erase(block);
   llvm::SmallVector<llvm::BasicBlock*> blocks;
-// The range can be read only once.
-for (llvm::BasicBlock* block : llvm::post_order_ext(entry, beyond)) blocks.push_back(block);
+  // The range can be read only once.
+  for (llvm::BasicBlock* block : llvm::post_order_ext(entry, beyond)) blocks.push_back(block);
   std::ranges::reverse(blocks);
   return blocks;
 }

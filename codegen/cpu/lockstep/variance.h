@@ -21,12 +21,13 @@ class Variance {
     llvm::DenseMap<const llvm::Value*, Directions> fixed;
     // These vary so, and as their operands do.
     llvm::DenseMap<const llvm::Value*, Directions> added;
-// These vary as if they had one more operand.
-llvm::SmallVector<std::pair<const llvm::Value*, const llvm::Value*>> also_reads;
+    // These vary as if they had one more operand.
+    llvm::SmallVector<std::pair<const llvm::Value*, const llvm::Value*>> also_reads;
   };
 
   // The body is what `entry` dominates.
-  Variance(llvm::BasicBlock* entry, const llvm::DominatorTree& dominators, const llvm::LoopInfo& loops, const Seeds& seeds);
+  Variance(llvm::BasicBlock* entry, const llvm::DominatorTree& dominators,
+           const llvm::LoopInfo& loops, const Seeds& seeds);
 
   Directions Of(const llvm::Value* value) const { return known_.lookup(value); }
 
@@ -35,7 +36,8 @@ llvm::SmallVector<std::pair<const llvm::Value*, const llvm::Value*>> also_reads;
 };
 
 // What `entry` dominates, each block after those that lead to it other than by a back edge.
-llvm::SmallVector<llvm::BasicBlock*> BlocksUnder(llvm::BasicBlock* entry, const llvm::DominatorTree& dominators);
+llvm::SmallVector<llvm::BasicBlock*> BlocksUnder(llvm::BasicBlock* entry,
+                                                 const llvm::DominatorTree& dominators);
 
 }  // namespace hetc::codegen::lockstep
 
