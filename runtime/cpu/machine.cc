@@ -6,14 +6,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
-#include "runtime/error.h"
-
 #include "runtime/abi.h"
+#include "runtime/error.h"
 
 namespace hetc::runtime {
 namespace {
@@ -79,8 +79,17 @@ int64_t OwnCacheBytes() {
   return bytes;
 }
 
+// `sysconf` would give all the dies' caches together, even in a virtual machine with part of one.
 int64_t SharedCacheBytes() {
-  static const int64_t bytes = std::max<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), OwnCacheBytes());
+  static const int64_t bytes = [] {
+    const std::string folder = "/sys/devices/system/cpu/cpu0/cache/index3/";
+    const int64_t size = std::strtoll(ReadSmallFile(folder + "size").c_str(), nullptr, 10) << 10;
+    int sharers = 0;
+    for (const char digit : ReadSmallFile(folder + "shared_cpu_map")) {
+      sharers += std::popcount(std::strtoul(std::string(1, digit).c_str(), nullptr, 16));
+    }
+    return std::max({size, size / std::max(sharers, 1) * UsableCores(), OwnCacheBytes()});
+  }();
   return bytes;
 }
 

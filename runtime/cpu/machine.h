@@ -14,7 +14,7 @@ int UsableCores();
 // The tightest CPU quota, in whole cores, of `group` and its parents under `root`; zero if none.
 int CgroupCores(const std::string& root, std::string group);
 size_t PhysicalMemoryBytes();
-// Of the largest cache that a core has to itself, and of the one that cores share.
+// Of the largest cache that a core has to itself, and of those that the usable cores share.
 int64_t OwnCacheBytes();
 int64_t SharedCacheBytes();
 
