@@ -5,6 +5,7 @@
 #ifndef HETC_RUNTIME_DEVICE_H_
 #define HETC_RUNTIME_DEVICE_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -33,11 +34,13 @@ struct DeviceInfo {
   std::string driver;
   size_t memory_bytes = 0;
   size_t pool_bytes = 0;  // How much unused memory is worth keeping.
+  size_t slab_bytes = 0;  // If it is not zero, small blocks are cut from allocations of this size.
   // Kernels use the host's memory and CPU code. Otherwise they are GPU-mapped, within `grid`.
   bool shares_memory = false;
   // No other library allocates on it, so every device address is the runtime's own.
   bool checks_addresses = false;
   GridLimits grid = {};
+  std::string arch;  // What --offload-arch calls it.
 };
 
 // A GPU-mapped kernel, ready to run on one device.
@@ -45,6 +48,9 @@ struct LoadedKernel {
   const HetcDeviceKernel* code = nullptr;
   void* function = nullptr;
   int64_t max_threads = 0;
+  // How many of its gangs the device runs at once, if each has one warp, two, and so on. Zero if
+  // that is not known.
+  std::array<int32_t, 32> resident_gangs = {};
 };
 
 struct Launch {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cstring>
+#include <iterator>
 #include <memory_resource>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -48,10 +50,10 @@ Snapshot* ClaimSnapshots(const HetcQueue& queue) {
   return claimed;
 }
 
-void ReleaseSnapshots(Snapshot* list) {
+void ReleaseSnapshots(const HetcSite* site, Snapshot* list) {
   while (list != nullptr) {
     Snapshot* snapshot = std::exchange(list, list->next);
-    snapshot->queue->context->pool().Release(snapshot->memory);
+    snapshot->queue->context->pool().ReleaseOn(*snapshot->queue, site, snapshot->memory);
     SnapshotRecords().delete_object(snapshot);
   }
 }
@@ -138,13 +140,16 @@ void LaunchGpuStage(HetcQueue& queue, const HetcKernel& kernel, const void* argu
   const LaunchShape shape = ChooseShape(loaded, asked, needs, context.device().info().grid);
   void* scratch = nullptr;
   if (shape.scratch_bytes > 0) {
-    scratch =
-        context.pool().Allocate(&kernel.site, shape.scratch_bytes, "the region's private data");
+    scratch = context.pool().AllocateOn(queue, &kernel.site, shape.scratch_bytes,
+                                        "the region's private data");
   }
   const MappedGlobals globals(queue, *loaded.code);
 
   const size_t argument_words = static_cast<size_t>(kernel.argument_bytes) / sizeof(void*);
-  std::vector<void*> parameter(argument_words + 1 + globals.operands().size());
+  const size_t words = argument_words + 1 + globals.operands().size();
+  void* few[64];
+  std::vector<void*> many(words > std::size(few) ? words : 0);
+  const std::span<void*> parameter(many.empty() ? few : many.data(), words);
   if (argument_words > 0) {
     std::memcpy(static_cast<void*>(parameter.data()), arguments, kernel.argument_bytes);
   }
@@ -153,10 +158,7 @@ void LaunchGpuStage(HetcQueue& queue, const HetcKernel& kernel, const void* argu
                          &HetcOperand::device);
   Enqueue(queue, {&kernel, &loaded, shape.sizes, static_cast<void*>(parameter.data()),
                   parameter.size() * sizeof(void*)});
-  if (scratch != nullptr) {
-    queue.Settle(&kernel.site);
-    context.pool().Release(scratch);
-  }
+  if (scratch != nullptr) context.pool().ReleaseOn(queue, &kernel.site, scratch);
 }
 
 void LaunchOne(HetcQueue& queue, const HetcKernel& stage, const void* arguments,
@@ -176,15 +178,15 @@ void RunConstruct(const HetcSite* site, HetcQueue& queue, const HetcSizes& asked
   const bool may_chain = TakeLeaveToChain() && snapshots == nullptr;
   launches(may_chain);
   if (!may_chain) hetc_chain_finish();
-  queue.Settle(site);
-  ReleaseSnapshots(snapshots);
+  if (!queue.IsSettledLater()) queue.Settle(site);
+  ReleaseSnapshots(site, snapshots);
 }
 
 }  // namespace
 
 const void* TakeSnapshot(const HetcSite* site, HetcQueue& queue, const void* host, size_t bytes) {
   if (host == nullptr || bytes == 0) return host;
-  void* memory = queue.context->pool().Allocate(site, bytes, "a firstprivate value");
+  void* memory = queue.context->pool().AllocateOn(queue, site, bytes, "a firstprivate value");
   pending_snapshots = SnapshotRecords().new_object<Snapshot>(&queue, memory, pending_snapshots);
   if (!queue.context->device().info().shares_memory) {
     const EventScope event(acc_ev_enqueue_upload_start,

@@ -58,6 +58,36 @@ TEST(LaunchShape, FollowsItsRules) {
   }
 }
 
+TEST(LaunchShape, FollowsTheKernelsOccupancy) {
+  constexpr GridLimits kLimits = {32, 4096, 64, 100000, {100000, 100, 100}, 4096};
+  constexpr uint32_t kGangVector = kHetcGang | kHetcVector;
+  const struct {
+    uint32_t gang_loop_levels;
+    uint32_t flags;
+    int32_t resident_threads;  // On each of two multiprocessors.
+    int64_t iterations;
+    std::array<int64_t, 2> gangs_lanes;
+  } rows[] = {
+      {kGangVector, 0, 2048, 25600, {100, 256}},
+      {kGangVector, 0, 2048, 1280, {10, 128}},
+      {kGangVector, 0, 640, 25600, {200, 128}},
+      {kGangVector, kHetcCombinesGangs, 2048, 99999, {8, 512}},
+      {kGangVector, kHetcCombinesGangs, 768, 99999, {6, 256}},
+      {kHetcGang, kHetcCombinesGangs, 768, 99999, {12, 128}},
+  };
+  for (const auto& row : rows) {
+    const HetcDeviceKernel code = {.kernel = &kScale,
+                                   .levels = kGangVector,
+                                   .gang_loop_levels = row.gang_loop_levels,
+                                   .flags = row.flags};
+    LoadedKernel kernel = {&code, nullptr, 1024};
+    for (int i = 0; i < 32; ++i)
+      kernel.resident_gangs[i] = row.resident_threads / (32 * i + 32) * 2;
+    const HetcSizes sizes = ChooseShape(kernel, {}, {row.iterations}, kLimits).sizes;
+    EXPECT_EQ((std::array{sizes.gangs[0], sizes.lanes}), row.gangs_lanes) << "row " << &row - rows;
+  }
+}
+
 TEST(Nvidia, PrefersItsOwnBinaryThenTheNewestPtx) {
   const auto on = [](int chip, const char* arch, const void* binary = "") {
     return NvidiaSuitability({.arch = arch, .binary = binary, .portable = "", .kernel_count = 1},

@@ -24,9 +24,8 @@ void* MemoryPool::TryAllocate(const HetcSite* site, size_t bytes) {
   Reclaim(site, device_.info().pool_bytes);
   void* memory = Take(site, size);
   if (memory == nullptr) {
-    Reclaim(site, 0);
-    FreeSpares();
-    memory = device_.Allocate(site, size);
+    FreeUnused(site);
+    memory = Take(site, size);
     if (memory == nullptr) return nullptr;
   }
   used_[reinterpret_cast<uintptr_t>(memory)] = size;
@@ -43,6 +42,41 @@ void* MemoryPool::Allocate(const HetcSite* site, size_t bytes, const char* what)
 
 size_t MemoryPool::Release(void* memory) {
   const std::lock_guard lock(mutex_);
+  return Retire(memory);
+}
+
+void* MemoryPool::AllocateOn(const HetcQueue& queue, const HetcSite* site, size_t bytes,
+                             const char* what) {
+  if (bytes <= device_.info().pool_bytes) {
+    const std::lock_guard lock(mutex_);
+    const auto held = held_.find({&queue, SizeClass(bytes)});
+    if (held != held_.end() && !held->second.empty()) {
+      void* memory = held->second.back();
+      held->second.pop_back();
+      held_bytes_ -= held->first.second;
+      return memory;
+    }
+  }
+  return Allocate(site, bytes, what);
+}
+
+void MemoryPool::ReleaseOn(const HetcQueue& queue, const HetcSite* site, void* memory) {
+  // The host writes to such a device's blocks when it hands them out, and not in the queue's turn.
+  const DeviceInfo& info = device_.info();
+  if (!info.shares_memory && !info.checks_addresses) {
+    const std::lock_guard lock(mutex_);
+    const size_t bytes = used_.at(reinterpret_cast<uintptr_t>(memory));
+    if (held_bytes_ + bytes <= info.pool_bytes / 2) {
+      held_[{&queue, bytes}].push_back(memory);
+      held_bytes_ += bytes;
+      return;
+    }
+  }
+  queue.Settle(site);
+  Release(memory);
+}
+
+size_t MemoryPool::Retire(void* memory) {
   const auto block = used_.extract(reinterpret_cast<uintptr_t>(memory));
   if (block.empty()) return 0;
   const size_t bytes = block.mapped();
@@ -67,29 +101,42 @@ bool MemoryPool::Owns(const void* memory, size_t bytes) {
 
 size_t MemoryPool::FreeBytes() {
   const std::lock_guard lock(mutex_);
-  return device_.FreeBytes() + spare_bytes_ + retired_bytes_;
+  return device_.FreeBytes() + spare_bytes_ + retired_bytes_ + held_bytes_;
 }
 
 void MemoryPool::Trim(const HetcSite* site) {
   const std::lock_guard lock(mutex_);
-  Reclaim(site, 0);
-  FreeSpares();
+  FreeUnused(site);
+}
+
+bool MemoryPool::IsCutFromSlab(size_t bytes) const {
+  return bytes <= device_.info().slab_bytes / 16;
 }
 
 void* MemoryPool::Take(const HetcSite* site, size_t bytes) {
-  const auto spares = spare_.find(bytes);
-  if (spares == spare_.end() || spares->second.empty()) return device_.Allocate(site, bytes);
-  void* memory = spares->second.back();
-  spares->second.pop_back();
+  std::vector<void*>& spares = spare_[bytes];
+  if (spares.empty()) {
+    if (!IsCutFromSlab(bytes)) return device_.Allocate(site, bytes);
+    const size_t count = device_.info().slab_bytes / bytes;
+    auto* slab = static_cast<char*>(device_.Allocate(site, count * bytes));
+    if (slab == nullptr) return nullptr;
+    slabs_.insert(slab);
+    for (size_t i = count; i > 0; --i) spares.push_back(slab + (i - 1) * bytes);
+    spare_bytes_ += count * bytes;
+  }
+  void* memory = spares.back();
+  spares.pop_back();
   spare_bytes_ -= bytes;
   return memory;
 }
 
 void MemoryPool::Keep(void* memory, size_t bytes) {
   const size_t limit = device_.info().pool_bytes;
-  if (bytes > limit) return device_.Free(memory, bytes);
-  // The newest block is the likeliest to be asked for again.
-  if (spare_bytes_ + bytes > limit) FreeSpares();
+  if (!IsCutFromSlab(bytes)) {
+    if (bytes > limit) return device_.Free(memory, bytes);
+    // The newest block is the likeliest to be asked for again.
+    if (spare_bytes_ + bytes > limit) FreeSpares();
+  }
   spare_[bytes].push_back(memory);
   spare_bytes_ += bytes;
 }
@@ -109,12 +156,45 @@ void MemoryPool::Reclaim(const HetcSite* site, size_t most_retired_bytes) {
   }
 }
 
-void MemoryPool::FreeSpares() {
-  for (const auto& [bytes, blocks] : spare_) {
-    for (void* memory : blocks) device_.Free(memory, bytes);
+void MemoryPool::FreeUnused(const HetcSite* site) {
+  for (const auto& [owner, blocks] : held_) {
+    owner.first->Settle(site);
+    for (void* memory : blocks) Retire(memory);
   }
-  spare_.clear();
-  spare_bytes_ = 0;
+  held_.clear();
+  held_bytes_ = 0;
+  Reclaim(site, 0);
+  FreeSpares();
+}
+
+void MemoryPool::FreeSpares() {
+  for (auto& [bytes, blocks] : spare_) {
+    spare_bytes_ -= blocks.size() * bytes;
+    if (IsCutFromSlab(bytes)) {
+      FreeSpareSlabs(bytes, blocks);
+      spare_bytes_ += blocks.size() * bytes;
+    } else {
+      for (void* memory : std::exchange(blocks, {})) device_.Free(memory, bytes);
+    }
+  }
+}
+
+// Those of which every block is among `blocks`.
+void MemoryPool::FreeSpareSlabs(size_t bytes, std::vector<void*>& blocks) {
+  const size_t count = device_.info().slab_bytes / bytes;
+  std::ranges::sort(blocks);
+  size_t kept = 0;
+  for (size_t i = 0; i < blocks.size();) {
+    if (i + count <= blocks.size() &&
+        blocks[i + count - 1] == static_cast<char*>(blocks[i]) + (count - 1) * bytes &&
+        slabs_.erase(blocks[i]) != 0) {
+      device_.Free(blocks[i], count * bytes);
+      i += count;
+    } else {
+      blocks[kept++] = blocks[i++];
+    }
+  }
+  blocks.resize(kept);
 }
 
 }  // namespace hetc::runtime

@@ -10,6 +10,8 @@
 #include <map>
 #include <memory_resource>
 #include <mutex>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "runtime/abi.h"
@@ -28,6 +30,10 @@ class MemoryPool {
   void* Allocate(const HetcSite* site, size_t bytes, const char* what);
   // The size of the block; zero if `memory` is not the start of one in use.
   size_t Release(void* memory);
+  // For memory that only the work of one queue uses. That work runs in order, so the queue may have
+  // the block again at once, with no word from the device.
+  void* AllocateOn(const HetcQueue& queue, const HetcSite* site, size_t bytes, const char* what);
+  void ReleaseOn(const HetcQueue& queue, const HetcSite* site, void* memory);
   // Whether the range lies in one block in use.
   bool Owns(const void* memory, size_t bytes);
   // Counts what the pool keeps as free.
@@ -42,10 +48,14 @@ class MemoryPool {
     Markers users;
   };
 
+  bool IsCutFromSlab(size_t bytes) const;
+  size_t Retire(void* memory);
   void* Take(const HetcSite* site, size_t bytes);
   void Keep(void* memory, size_t bytes);
   void Reclaim(const HetcSite* site, size_t most_retired_bytes);
+  void FreeUnused(const HetcSite* site);
   void FreeSpares();
+  void FreeSpareSlabs(size_t bytes, std::vector<void*>& blocks);
 
   Device& device_;
   QueueSet& queues_;
@@ -54,6 +64,9 @@ class MemoryPool {
   std::pmr::map<uintptr_t, size_t> used_{&nodes_};
   std::deque<Retired> retired_;
   std::map<size_t, std::vector<void*>> spare_;
+  std::map<std::pair<const HetcQueue*, size_t>, std::vector<void*>> held_;  // They count as used.
+  std::set<void*> slabs_;
+  size_t held_bytes_ = 0;
   size_t retired_bytes_ = 0;
   size_t spare_bytes_ = 0;
 };

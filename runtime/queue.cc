@@ -4,6 +4,31 @@
 
 #include "runtime/context.h"
 
+namespace {
+
+struct OpenConstruct {
+  const HetcQueue* queue;
+  const HetcOperand* operands;
+};
+
+constinit thread_local OpenConstruct open_construct = {};
+
+}  // namespace
+
+void HetcQueue::SettleOnlyAtExitOf(const HetcOperand* operands) const {
+  // Tools time each step by itself.
+  if (async == kHetcAsyncSync && open_construct.queue == nullptr &&
+      !hetc::runtime::events_watched) {
+    open_construct = {this, operands};
+  }
+}
+
+bool HetcQueue::IsSettledLater() const { return open_construct.queue == this; }
+
+void HetcQueue::NoteExitOf(const HetcOperand* operands) const {
+  if (open_construct.operands == operands) open_construct = {};
+}
+
 void HetcQueue::AwaitOthers(const HetcSite* site) const {
   if (async == kHetcAsyncSync) context->queues().Drain(site);
 }

@@ -26,6 +26,11 @@ struct HetcQueue {
   void Settle(const HetcSite* site) const {
     if (async == kHetcAsyncSync) stream->Synchronize(site);
   }
+  // A compute construct that copies results back waits once, after that copy, instead of after each
+  // of its three steps. Its `operands` stand for it, from its data's entry to their exit.
+  void SettleOnlyAtExitOf(const HetcOperand* operands) const;
+  bool IsSettledLater() const;
+  void NoteExitOf(const HetcOperand* operands) const;
   // Before data leaves the device: a synchronous queue waits for the numbered ones, which may still
   // be using that data.
   void AwaitOthers(const HetcSite* site) const;

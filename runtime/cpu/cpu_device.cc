@@ -89,7 +89,8 @@ CpuDevice::CpuDevice(const char* name, Executor execute, bool has_threads)
            .driver = "hetc runtime",
            .memory_bytes = PhysicalMemoryBytes(),
            .pool_bytes = size_t{256} << 20,
-           .shares_memory = true};
+           .shares_memory = true,
+           .arch = has_threads ? "cpu" : ""};
 }
 
 void* CpuDevice::Allocate(const HetcSite* site, size_t bytes) {

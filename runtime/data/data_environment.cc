@@ -15,6 +15,12 @@ acc_construct_t ConstructOf(std::span<const HetcOperand> operands, acc_construct
                                                                       : acc_construct_data;
 }
 
+// Only compute constructs have implicit clauses.
+bool IsResultOfRegion(const HetcOperand& operand) {
+  constexpr uint32_t kReturns = kHetcImplicit | kHetcToHost;
+  return (operand.flags & (kReturns | kHetcDynamic)) == kReturns;
+}
+
 }  // namespace
 
 void DataEnvironment::Enter(const HetcSite* site, HetcQueue& queue,
@@ -25,6 +31,7 @@ void DataEnvironment::Enter(const HetcSite* site, HetcQueue& queue,
     for (HetcOperand& operand : operands) operand.device = operand.base;
     return;
   }
+  if (std::ranges::any_of(operands, IsResultOfRegion)) queue.SettleOnlyAtExitOf(operands.data());
   const std::lock_guard lock(mutex_);
   Directive(origin, queue, table_, pool_, operands).Enter();
 }
@@ -43,6 +50,7 @@ void DataEnvironment::Exit(const HetcSite* site, HetcQueue& queue,
     if (std::ranges::any_of(operands, may_remove)) queue.AwaitOthers(site);
     return;
   }
+  queue.NoteExitOf(operands.data());
   const std::lock_guard lock(mutex_);
   Directive(origin, queue, table_, pool_, operands).Exit();
 }

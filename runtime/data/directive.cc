@@ -91,7 +91,7 @@ void Directive::Enter() {
     }
   }
   for (size_t i = 0; i < parts_.size(); ++i) Attach(parts_[i], mappings[i]);
-  queue_.Settle(origin_.site);
+  if (!queue_.IsSettledLater()) queue_.Settle(origin_.site);
 }
 
 void Directive::Exit() {

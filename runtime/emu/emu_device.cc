@@ -47,6 +47,7 @@ void RunMappedKernel(const Launch& launch) {
 class EmuDevice final : public CpuDevice {
  public:
   EmuDevice() : CpuDevice("emulated GPU", RunMappedKernel, true) {
+    info_.arch = "emu";
     info_.shares_memory = false;
     info_.checks_addresses = true;
     info_.grid = {.warp_size = kHetcEmuWarpSize,

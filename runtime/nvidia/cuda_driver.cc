@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "runtime/error.h"
+#include "runtime/gpu/work_log.h"
 
 namespace hetc::runtime::cuda {
 
@@ -11,7 +12,7 @@ std::string Open() {
   if (library == nullptr) return Format("the NVIDIA driver is not installed (%s)", dlerror());
 #define HETC_FIND(name, suffix, ...)                                                   \
   driver.name = reinterpret_cast<decltype(driver.name)>(dlsym(library, #name suffix)); \
-  if (driver.name == nullptr) return "the NVIDIA driver lacks " #name suffix;
+  if (driver.name == nullptr) return "the NVIDIA driver is too old: it lacks " #name suffix;
   HETC_CUDA_ENTRY_POINTS(HETC_FIND)
 #undef HETC_FIND
   const Result result = driver.cuInit(0);
@@ -27,8 +28,16 @@ std::string Explain(Result result) {
   return Format("%s (%s)", name, text);
 }
 
+void CheckForFault(Result result, const HetcSite* site) {
+  // A bad address, a time-out, an assertion, and from a stack's overflow to a trap.
+  if (result == 700 || result == 702 || result == 710 || (result >= 714 && result <= 719)) {
+    FailInKernel(site, Explain(result), "CUDA_LAUNCH_BLOCKING=1 tells which");
+  }
+}
+
 void Check(Result result, const HetcSite* site, const char* action) {
   if (result == kSuccess || result == kDeinitialized) return;
+  CheckForFault(result, site);
   Fail(site, result == kOutOfMemory ? acc_error_out_of_memory : acc_error_execution,
        "%s failed on the GPU: %s", action, Explain(result).c_str());
 }

@@ -32,6 +32,8 @@ inline constexpr int kJitErrorLog = 5;
 inline constexpr int kJitErrorLogBytes = 6;
 inline constexpr int kMemoryHost = 1;
 inline constexpr int kMemoryDevice = 2;
+inline constexpr int kPointerMemoryType = 2;
+inline constexpr unsigned kHostPortable = 1;
 inline constexpr unsigned kAttachGlobal = 1;
 inline constexpr unsigned kStreamNonBlocking = 1;
 inline constexpr unsigned kEventDisableTiming = 2;
@@ -61,6 +63,7 @@ struct Copy2D {
   X(cuDeviceGetAttribute, "", int*, int, int)                                               \
   X(cuDeviceTotalMem, "_v2", size_t*, int)                                                  \
   X(cuDevicePrimaryCtxRetain, "", Handle*, int)                                             \
+  X(cuCtxGetCurrent, "", Handle*)                                                           \
   X(cuCtxSetCurrent, "", Handle)                                                            \
   X(cuCtxGetLimit, "", size_t*, int)                                                        \
   X(cuCtxSetLimit, "", int, size_t)                                                         \
@@ -68,6 +71,8 @@ struct Copy2D {
   X(cuMemAlloc, "_v2", void**, size_t)                                                      \
   X(cuMemAllocManaged, "", void**, size_t, unsigned)                                        \
   X(cuMemFree, "_v2", void*)                                                                \
+  X(cuMemHostAlloc, "", void**, size_t, unsigned)                                           \
+  X(cuPointerGetAttributes, "", unsigned, int*, void**, const void*)                        \
   X(cuMemcpyAsync, "", void*, const void*, size_t, Handle)                                  \
   X(cuMemcpyHtoDAsync, "_v2", void*, const void*, size_t, Handle)                           \
   X(cuMemcpyDtoHAsync, "_v2", void*, const void*, size_t, Handle)                           \
@@ -88,6 +93,8 @@ struct Copy2D {
   X(cuModuleGetFunction, "", Handle*, Handle, const char*)                                  \
   X(cuFuncGetAttribute, "", int*, int, Handle)                                              \
   X(cuFuncSetAttribute, "", Handle, int, int)                                               \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, "", int*, Handle, int, size_t)             \
+  X(cuLaunchHostFunc, "", Handle, void (*)(void*), void*)                                   \
   X(cuLaunchKernel, "", Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     unsigned, Handle, void**, void**)
 
@@ -105,6 +112,9 @@ std::string Open();
 
 // Such as "CUDA_ERROR_INVALID_VALUE (invalid argument)".
 std::string Explain(Result result);
+
+// Fails, at the kernel, if `result` is the fault of one that has run.
+void CheckForFault(Result result, const HetcSite* site);
 
 // Fails unless `action` worked. A driver that has shut down because the process is ending is no
 // error.

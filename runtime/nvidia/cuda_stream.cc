@@ -1,31 +1,24 @@
 #include "runtime/nvidia/cuda_stream.h"
 
-#include <atomic>
 #include <cinttypes>
 #include <cstdint>
-#include <vector>
+#include <cstdlib>
+#include <cstring>
 
 #include "runtime/error.h"
+#include "runtime/gpu/staged_stream.h"
+#include "runtime/gpu/work_log.h"
 
 namespace hetc::runtime::cuda {
 namespace {
 
-// A kernel's fault shows in whichever call comes next, so messages name the last one launched.
-std::atomic<const HetcSite*> last_kernel;
-
-void CheckWork(Result result, const HetcSite* site, const char* action) {
-  // Results from 700 to 719 are faults of running code, bar one about a launch's resources.
-  const bool fault = result == 700 || (result >= 702 && result <= 719);
-  if (!fault || last_kernel == nullptr) return Check(result, site, action);
-  Fail(site, acc_error_execution, "a kernel failed on the GPU: %s; the last one launched is at %s",
-       Explain(result).c_str(), Describe(last_kernel).c_str());
-}
-
 class Event final : public Marker {
  public:
-  Event(Handle context, Handle stream) : context_(context) {
-    CheckWork(driver.cuEventCreate(&event_, kEventDisableTiming), nullptr, "making an event");
-    CheckWork(driver.cuEventRecord(event_, stream), nullptr, "recording an event");
+  Event(const HetcSite* site, Handle context, Handle stream, WorkLog& log)
+      : context_(context), log_(log), submitted_(log.submitted()) {
+    Bind(site, context_);
+    Check(driver.cuEventCreate(&event_, kEventDisableTiming), site, "making an event");
+    Check(driver.cuEventRecord(event_, stream), site, "recording an event");
   }
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
@@ -37,25 +30,44 @@ class Event final : public Marker {
     Bind(nullptr, context_);
     const Result result = driver.cuEventQuery(event_);
     if (result == kNotReady) return false;
-    CheckWork(result, nullptr, "testing a queue");
+    Check(result, nullptr, "testing a queue");
     return true;
   }
   void Wait(const HetcSite* site) override {
     Bind(site, context_);
-    CheckWork(driver.cuEventSynchronize(event_), site, "waiting for a queue");
+    Check(driver.cuEventSynchronize(event_), site, "waiting for a queue");
+    log_.Finish(submitted_);
   }
 
  private:
   Handle context_;
   Handle event_ = nullptr;
+  WorkLog& log_;
+  uint64_t submitted_;
 };
 
-class CudaStream final : public Stream {
+bool LaunchesBlock() {
+  const char* value = std::getenv("CUDA_LAUNCH_BLOCKING");
+  return value != nullptr && std::strcmp(value, "1") == 0;
+}
+
+[[gnu::cold]] void CheckLaunch(Result result, const Launch& launch) {
+  const HetcSizes& sizes = launch.sizes;
+  Check(result, &launch.kernel->site,
+        Format("the launch of %" PRId64 ",%" PRId64 ",%" PRId64 " gangs of %" PRId64
+               " workers, %" PRId64 " lanes and %" PRId64 " shared bytes",
+               sizes.gangs[0], sizes.gangs[1], sizes.gangs[2], sizes.workers, sizes.lanes,
+               launch.loaded->code->shared_bytes)
+            .c_str());
+}
+
+class CudaStream final : public StagedStream {
  public:
-  CudaStream(const HetcSite* site, Handle context, bool asynchronous) : context_(context) {
+  CudaStream(const HetcSite* site, Handle context, PinnedBuffers& buffers, bool asynchronous)
+      : StagedStream(buffers, asynchronous), context_(context) {
     if (!asynchronous) return;
     Bind(site, context_);
-    CheckWork(driver.cuStreamCreate(&stream_, kStreamNonBlocking), site, "making a stream");
+    Check(driver.cuStreamCreate(&stream_, kStreamNonBlocking), site, "making a stream");
   }
   CudaStream(const CudaStream&) = delete;
   CudaStream& operator=(const CudaStream&) = delete;
@@ -63,124 +75,105 @@ class CudaStream final : public Stream {
     if (stream_ != nullptr) driver.cuStreamDestroy(stream_);
   }
 
-  void Copy(const HetcSite* site, const Transfer& transfer) override {
-    Bind(site, context_);
-    if (transfer.rows > 1 && transfer.pitch <= INT32_MAX &&
-        transfer.direction != Direction::kOnDevice) {
-      CheckWork(CopyRows(transfer), site, "a strided copy");
-    } else {
-      for (size_t row = 0; row < transfer.rows; ++row) {
-        CheckWork(CopyRow(transfer, row), site, "a copy");
-      }
-    }
-    ++submitted_;
-  }
-
-  // The driver has read pageable memory when the call returns, but `host` may be pinned.
-  void Send(const HetcSite* site, void* device, const void* host, size_t bytes) override {
-    const auto* first = static_cast<const char*>(host);
-    const std::vector<char> pageable(first, first + bytes);
-    Copy(site, {Direction::kToDevice, device, pageable.data(), bytes});
-  }
-
   void Zero(const HetcSite* site, void* device, size_t bytes) override {
     Bind(site, context_);
-    CheckWork(driver.cuMemsetD8Async(device, 0, bytes, stream_), site, "zeroing memory");
-    ++submitted_;
+    Check(driver.cuMemsetD8Async(device, 0, bytes, stream_), site, "zeroing memory");
+    log().Add();
   }
 
   void Run(const Launch& launch) override {
     const HetcSite* site = &launch.kernel->site;
     const HetcSizes& sizes = launch.sizes;
-    const int64_t shared_bytes = launch.loaded->code->shared_bytes;
     // The driver takes the size of the one parameter from the kernel.
     void* parameters[] = {const_cast<void*>(launch.parameter)};
     Bind(site, context_);
     const Result result = driver.cuLaunchKernel(
         launch.loaded->function, sizes.gangs[0], sizes.gangs[1], sizes.gangs[2], sizes.lanes,
-        sizes.workers, 1, shared_bytes, stream_, parameters, nullptr);
-    if (result != kSuccess) {
-      CheckWork(result, site,
-                Format("the launch of %" PRId64 ",%" PRId64 ",%" PRId64 " gangs of %" PRId64
-                       " workers, %" PRId64 " lanes and %" PRId64 " shared bytes",
-                       sizes.gangs[0], sizes.gangs[1], sizes.gangs[2], sizes.workers, sizes.lanes,
-                       shared_bytes)
-                    .c_str());
-    }
-    last_kernel = site;
-    ++submitted_;
-  }
-
-  std::shared_ptr<Marker> Mark() override {
-    if (KnownIdle()) return nullptr;
-    const uint64_t submitted = submitted_;
-    Bind(nullptr, context_);
-    if (driver.cuStreamQuery(stream_) == kNotReady)
-      return std::make_shared<Event>(context_, stream_);
-    // Reports a fault, and writes out what kernels have printed.
-    CheckWork(driver.cuStreamSynchronize(stream_), nullptr, "waiting for a queue");
-    finished_ = submitted;
-    return nullptr;
+        sizes.workers, 1, launch.loaded->code->shared_bytes, stream_, parameters, nullptr);
+    if (result != kSuccess) CheckLaunch(result, launch);
+    log().Add(site);
+    if (launches_block_) Synchronize(site);
   }
 
   void After(const HetcSite* site, std::shared_ptr<Marker> marker) override {
     Bind(site, context_);
-    CheckWork(driver.cuStreamWaitEvent(stream_, static_cast<Event&>(*marker).handle(), 0), site,
-              "making a queue wait");
-    ++submitted_;
-  }
-
-  void Synchronize(const HetcSite* site) override {
-    if (KnownIdle()) return;
-    const uint64_t submitted = submitted_;
-    Bind(site, context_);
-    CheckWork(driver.cuStreamSynchronize(stream_), site, "waiting for the device");
-    finished_ = submitted;
-  }
-
-  void* Native() override {
-    lent_ = true;
-    return stream_;
+    Check(driver.cuStreamWaitEvent(stream_, static_cast<Event&>(*marker).handle(), 0), site,
+          "making a queue wait");
+    log().Add();
   }
 
  private:
-  bool KnownIdle() const { return !lent_ && finished_ == submitted_; }
+  void* handle() const override { return stream_; }
 
-  Result CopyRow(const Transfer& transfer, size_t row) const {
-    const auto copy = transfer.direction == Direction::kToDevice ? driver.cuMemcpyHtoDAsync
-                      : transfer.direction == Direction::kToHost ? driver.cuMemcpyDtoHAsync
-                                                                 : driver.cuMemcpyAsync;
-    return copy(static_cast<char*>(transfer.to) + row * transfer.pitch,
-                static_cast<const char*>(transfer.from) + row * transfer.pitch, transfer.bytes,
-                stream_);
+  bool IsPageable(const void* host) override {
+    int attribute = kPointerMemoryType;
+    unsigned type = 0;
+    void* value = &type;
+    Bind(nullptr, context_);
+    return driver.cuPointerGetAttributes(1, &attribute, &value, host) != kSuccess || type == 0;
   }
 
-  Result CopyRows(const Transfer& transfer) const {
-    const auto side = [&](const void* memory, bool on_device) {
-      return on_device ? Copy2D::Side{0, 0, kMemoryDevice, nullptr, memory, nullptr, transfer.pitch}
-                       : Copy2D::Side{0, 0, kMemoryHost, memory, nullptr, nullptr, transfer.pitch};
+  void Move(const HetcSite* site, const PitchedTransfer& t) override {
+    Bind(site, context_);
+    if (t.rows > 1 && t.to_pitch <= INT32_MAX && t.from_pitch <= INT32_MAX &&
+        t.direction != Direction::kOnDevice) {
+      return Check(MoveRows(t), site, "a strided copy");
+    }
+    const auto copy = t.direction == Direction::kToDevice ? driver.cuMemcpyHtoDAsync
+                      : t.direction == Direction::kToHost ? driver.cuMemcpyDtoHAsync
+                                                          : driver.cuMemcpyAsync;
+    for (size_t row = 0; row < t.rows; ++row) {
+      Check(copy(t.to + row * t.to_pitch, t.from + row * t.from_pitch, t.bytes, stream_), site,
+            "a copy");
+    }
+  }
+
+  Result MoveRows(const PitchedTransfer& t) const {
+    const auto side = [](const void* memory, size_t pitch, bool on_device) {
+      return on_device ? Copy2D::Side{0, 0, kMemoryDevice, nullptr, memory, nullptr, pitch}
+                       : Copy2D::Side{0, 0, kMemoryHost, memory, nullptr, nullptr, pitch};
     };
-    const bool to_device = transfer.direction == Direction::kToDevice;
-    const Copy2D copy = {side(transfer.from, !to_device), side(transfer.to, to_device),
-                         transfer.bytes, transfer.rows};
+    const bool to_device = t.direction == Direction::kToDevice;
+    const Copy2D copy = {side(t.from, t.from_pitch, !to_device), side(t.to, t.to_pitch, to_device),
+                         t.bytes, t.rows};
     return driver.cuMemcpy2DAsync(&copy, stream_);
+  }
+
+  void Call(const HetcSite* site, void (*function)(void*), void* argument) override {
+    Bind(site, context_);
+    Check(driver.cuLaunchHostFunc(stream_, function, argument), site, "queueing a copy");
+  }
+
+  std::shared_ptr<Marker> Record(const HetcSite* site) override {
+    return std::make_shared<Event>(site, context_, stream_, log());
+  }
+
+  bool IsBusy() override {
+    Bind(nullptr, context_);
+    return driver.cuStreamQuery(stream_) == kNotReady;
+  }
+
+  void Await(const HetcSite* site) override {
+    Bind(site, context_);
+    Check(driver.cuStreamSynchronize(stream_), site, "waiting for the device");
   }
 
   Handle context_;
   Handle stream_ = nullptr;
-  std::atomic<uint64_t> submitted_ = 0;
-  std::atomic<uint64_t> finished_ = 0;
-  std::atomic<bool> lent_ = false;  // Others may put work on it.
+  const bool launches_block_ = LaunchesBlock();
 };
 
 }  // namespace
 
 void Bind(const HetcSite* site, Handle context) {
-  CheckWork(driver.cuCtxSetCurrent(context), site, "selecting the device");
+  Handle current = nullptr;
+  if (driver.cuCtxGetCurrent(&current) == kSuccess && current == context) return;
+  Check(driver.cuCtxSetCurrent(context), site, "selecting the device");
 }
 
-std::unique_ptr<Stream> NewStream(const HetcSite* site, Handle context, bool asynchronous) {
-  return std::make_unique<CudaStream>(site, context, asynchronous);
+std::unique_ptr<Stream> NewStream(const HetcSite* site, Handle context, PinnedBuffers& buffers,
+                                  bool asynchronous) {
+  return std::make_unique<CudaStream>(site, context, buffers, asynchronous);
 }
 
 }  // namespace hetc::runtime::cuda

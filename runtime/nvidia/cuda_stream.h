@@ -8,6 +8,7 @@
 
 #include "runtime/abi.h"
 #include "runtime/device.h"
+#include "runtime/gpu/pinned_buffers.h"
 #include "runtime/nvidia/cuda_driver.h"
 
 namespace hetc::runtime::cuda {
@@ -15,7 +16,8 @@ namespace hetc::runtime::cuda {
 // Makes `context` current. Other libraries change that too, so no call may assume it.
 void Bind(const HetcSite* site, Handle context);
 
-std::unique_ptr<Stream> NewStream(const HetcSite* site, Handle context, bool asynchronous);
+std::unique_ptr<Stream> NewStream(const HetcSite* site, Handle context, PinnedBuffers& buffers,
+                                  bool asynchronous);
 
 }  // namespace hetc::runtime::cuda
 

@@ -8,6 +8,7 @@
 
 #include "runtime/data/section.h"
 #include "runtime/error.h"
+#include "runtime/gpu/pinned_buffers.h"
 #include "runtime/nvidia/cuda_driver.h"
 #include "runtime/nvidia/cuda_stream.h"
 
@@ -33,6 +34,22 @@ constexpr Limit kLimits[] = {
     {cuda::kLimitHeap, "HETC_CUDA_HEAP_BYTES", int64_t{128} << 20},
 };
 
+std::string DescribeCuda(int version) {
+  return Format("CUDA %d.%d", version / 1000, version % 1000 / 10);
+}
+
+// The first version of CUDA, as its driver reports it, that takes this PTX; or zero.
+int CudaVersionFor(const char* ptx) {
+  const char* directive = ptx != nullptr ? std::strstr(ptx, ".version ") : nullptr;
+  if (directive == nullptr) return 0;
+  char* dot = nullptr;
+  const int64_t major = std::strtol(directive + std::strlen(".version "), &dot, 10);
+  int64_t minor = *dot == '.' ? std::strtol(dot + 1, nullptr, 10) : 0;
+  // CUDA 12.6 brought no new PTX.
+  if (major == 8 && minor >= 6) ++minor;
+  return static_cast<int>((major + 4) * 1000 + minor * 10);
+}
+
 class NvidiaDevice final : public Device {
  public:
   explicit NvidiaDevice(int ordinal) {
@@ -40,18 +57,19 @@ class NvidiaDevice final : public Device {
     char name[256] = {};
     Check(driver.cuDeviceGetName(name, sizeof name - 1, device_), nullptr, "naming the device");
     Check(driver.cuDeviceTotalMem(&info_.memory_bytes, device_), nullptr, "sizing the memory");
-    int version = 0;
-    Check(driver.cuDriverGetVersion(&version), nullptr, "reading the driver's version");
+    Check(driver.cuDriverGetVersion(&version_), nullptr, "reading the driver's version");
     chip_ = Attribute(cuda::kDeviceMajor) * 10 + Attribute(cuda::kDeviceMinor);
-    const int64_t multiprocessors = Attribute(cuda::kDeviceMultiprocessors);
+    multiprocessors_ = Attribute(cuda::kDeviceMultiprocessors);
     info_.name = name;
     info_.vendor = "NVIDIA";
-    info_.driver = Format("CUDA %d.%d", version / 1000, version % 1000 / 10);
+    info_.driver = DescribeCuda(version_);
+    info_.arch = Format("sm_%d", chip_);
     info_.pool_bytes = info_.memory_bytes / 4;
+    info_.slab_bytes = size_t{1} << 20;
     info_.grid = {
         .warp_size = 32,
-        .resident_threads = multiprocessors * Attribute(cuda::kDeviceThreadsPerMultiprocessor),
-        .resident_gangs = multiprocessors * 32,
+        .resident_threads = multiprocessors_ * Attribute(cuda::kDeviceThreadsPerMultiprocessor),
+        .resident_gangs = multiprocessors_ * 32,
         .default_gangs = int64_t{1} << 20,
         .gangs = {INT32_MAX, UINT16_MAX, UINT16_MAX},
         .scratch_bytes = static_cast<int64_t>(info_.memory_bytes / 16)};
@@ -104,7 +122,7 @@ class NvidiaDevice final : public Device {
   }
 
   std::unique_ptr<Stream> NewStream(const HetcSite* site, bool asynchronous) override {
-    return cuda::NewStream(site, context_, asynchronous);
+    return cuda::NewStream(site, context_, buffers_, asynchronous);
   }
 
   int Suitability(const HetcImage& image) const override { return NvidiaSuitability(image, chip_); }
@@ -126,7 +144,9 @@ class NvidiaDevice final : public Device {
                                       static_cast<int>(code.shared_bytes)),
             site, "reserving the kernel's shared memory");
     }
-    return {&code, function, max_threads};
+    LoadedKernel loaded = {&code, function, max_threads};
+    MeasureOccupancy(site, loaded);
+    return loaded;
   }
 
   // The driver may be gone by now, so nothing is checked.
@@ -143,6 +163,25 @@ class NvidiaDevice final : public Device {
     int value = 0;
     Check(driver.cuDeviceGetAttribute(&value, attribute, device_), nullptr, "querying the device");
     return value;
+  }
+
+  void* Pin(size_t bytes) const {
+    cuda::Bind(nullptr, context_);
+    void* memory = nullptr;
+    const cuda::Result result = driver.cuMemHostAlloc(&memory, bytes, cuda::kHostPortable);
+    return result == cuda::kSuccess ? memory : nullptr;
+  }
+
+  void MeasureOccupancy(const HetcSite* site, LoadedKernel& kernel) const {
+    int threads = 0;
+    for (int32_t& gangs : kernel.resident_gangs) {
+      threads += info_.grid.warp_size;
+      if (threads > kernel.max_threads) break;
+      Check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&gangs, kernel.function, threads,
+                                                               kernel.code->shared_bytes),
+            site, "reading the kernel's occupancy");
+      gangs *= multiprocessors_;
+    }
   }
 
   // A default is only a wish: the context may be in use by a library, or short of memory.
@@ -173,18 +212,28 @@ class NvidiaDevice final : public Device {
       result = load(binaries_.back().data());
     }
     if (result != cuda::kSuccess && image.portable != nullptr) result = load(image.portable);
-    if (result != cuda::kSuccess) {
-      Fail(site, acc_error_device_init, "cannot load the code for %s on '%s' with %s: %s%s%s",
-           image.arch, info_.name.c_str(), info_.driver.c_str(), cuda::Explain(result).c_str(),
-           log[0] != '\0' ? "\n" : "", log);
+    if (result == cuda::kSuccess) return module;
+    const int needed = CudaVersionFor(image.portable);
+    if (needed > version_) {
+      Fail(site, acc_error_device_init,
+           "the NVIDIA driver is too old for this program: it supports %s, and the code for %s "
+           "needs %s; update the driver: %s",
+           info_.driver.c_str(), image.arch, DescribeCuda(needed).c_str(),
+           cuda::Explain(result).c_str());
     }
-    return module;
+    cuda::CheckForFault(result, site);
+    Fail(site, acc_error_device_init, "cannot load the code for %s on '%s' with %s: %s%s%s",
+         image.arch, info_.name.c_str(), info_.driver.c_str(), cuda::Explain(result).c_str(),
+         log[0] != '\0' ? "\n" : "", log);
   }
 
   int device_ = 0;
   int chip_ = 0;
+  int version_ = 0;
+  int64_t multiprocessors_ = 0;
   std::once_flag started_;
   Handle context_ = nullptr;
+  PinnedBuffers buffers_{[this](size_t bytes) { return Pin(bytes); }};
   std::mutex mutex_;
   std::map<const HetcImage*, Handle> modules_;
   std::vector<std::vector<char>> binaries_;  // The driver loads kernels from them lazily.

@@ -1,0 +1,74 @@
+#include "runtime/gpu/work_log.h"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+#include "runtime/error.h"
+#include "runtime/immortal.h"
+
+namespace hetc::runtime {
+namespace {
+
+struct Logs {
+  std::mutex mutex;
+  std::deque<WorkLog> all;
+};
+
+// One for each line: the stages of a region share theirs.
+std::vector<const HetcSite*> AllSuspects() {
+  Logs& logs = Immortal<Logs>();
+  const std::lock_guard lock(logs.mutex);
+  std::vector<const HetcSite*> suspects;
+  for (const WorkLog& log : logs.all) {
+    for (const HetcSite* site : log.Suspects()) {
+      if (std::ranges::count(suspects, Describe(site), Describe) == 0) suspects.push_back(site);
+    }
+  }
+  return suspects;
+}
+
+}  // namespace
+
+WorkLog& WorkLog::New() {
+  Logs& logs = Immortal<Logs>();
+  const std::lock_guard lock(logs.mutex);
+  return logs.all.emplace_back();
+}
+
+void WorkLog::Finish(uint64_t count) {
+  uint64_t known = finished_;
+  while (known < count && !finished_.compare_exchange_weak(known, count)) {
+  }
+}
+
+std::vector<const HetcSite*> WorkLog::Suspects() const {
+  const uint64_t finished = finished_;
+  const uint64_t end = submitted_;
+  std::vector<const HetcSite*> sites;
+  for (uint64_t i = end - std::min(end - finished, recent_.size()); i < end; ++i) {
+    const HetcSite* site = recent_[i % recent_.size()];
+    if (site != nullptr && std::ranges::count(sites, site) == 0) sites.push_back(site);
+  }
+  return sites;
+}
+
+void FailInKernel(const HetcSite* noticed, const std::string& fault, const char* advice) {
+  const std::vector<const HetcSite*> suspects = AllSuspects();
+  if (suspects.empty()) {
+    Fail(noticed, acc_error_execution, "a kernel failed on the GPU: %s", fault.c_str());
+  }
+  std::string notes;
+  if (noticed != nullptr && Describe(noticed) != Describe(suspects[0])) {
+    notes = "; the driver reported it at " + Describe(noticed);
+  }
+  for (size_t i = 1; i < suspects.size(); ++i) {
+    notes +=
+        (i == 1 ? "; the cause may instead be the kernel at " : " or ") + Describe(suspects[i]);
+  }
+  if (suspects.size() > 1) notes += Format(" (%s)", advice);
+  Fail(suspects[0], acc_error_execution, "a kernel failed on the GPU: %s%s", fault.c_str(),
+       notes.c_str());
+}
+
+}  // namespace hetc::runtime
