@@ -11,7 +11,7 @@ using SetLock = llvm::function_ref<void(llvm::IRBuilderBase&, bool)>;
 
 // `T (ptr, T expected, T desired, i1 always)`, which returns the old value.
 llvm::Function* LockedSwap(llvm::Module& module, llvm::Type* type, SetLock set_lock) {
-  const std::string name = "hetc_locked_swap_" + TypeSuffix(type);
+  const std::string name = kLockedSwapPrefix + TypeSuffix(type);
   if (llvm::Function* existing = module.getFunction(name)) return existing;
   llvm::IRBuilder<> builder(module.getContext());
   llvm::Function* function = DefineFunction(builder, module, name, type,

@@ -8,6 +8,9 @@
 
 namespace hetc::codegen {
 
+// How the name starts of each function that takes the lock.
+inline constexpr char kLockedSwapPrefix[] = "hetc_locked_swap_";
+
 // `set_lock` builds the code that takes the device's one lock, or gives it back.
 void LockWideAtomics(llvm::Module& module,
                      llvm::function_ref<void(llvm::IRBuilderBase&, bool held)> set_lock);

@@ -4,6 +4,7 @@
 #include "codegen/flatten.h"
 #include "codegen/gpu/gpu_mapping.h"
 #include "codegen/gpu/legalize.h"
+#include "codegen/math_calls.h"
 #include "codegen/optimize.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Verifier.h"
@@ -88,6 +89,30 @@ llvm::Expected<DeviceProgram> LinkDeviceProgram(llvm::ArrayRef<llvm::MemoryBuffe
     return llvm::createStringError("internal error: the mapped device code is invalid: " + faults);
   }
   return program;
+}
+
+llvm::Value* EmitDynamicSharedMemory(llvm::IRBuilderBase& builder, unsigned address_space) {
+  constexpr char kName[] = "hetc_shared";
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  llvm::GlobalVariable* shared = module.getNamedGlobal(kName);
+  if (shared == nullptr) {
+    shared =
+        new llvm::GlobalVariable(module, llvm::ArrayType::get(builder.getInt8Ty(), 0),
+                                 /*isConstant=*/false, llvm::GlobalValue::ExternalLinkage, nullptr,
+                                 kName, nullptr, llvm::GlobalValue::NotThreadLocal, address_space);
+    shared->setAlignment(llvm::Align(64));
+  }
+  return builder.CreateAddrSpaceCast(shared, builder.getPtrTy());
+}
+
+void SimplifyLibraryCalls(llvm::Module& device) {
+  for (llvm::Function& function : device) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr("no-builtin-printf");
+    function.addFnAttr("no-builtin-calloc");
+    RunPasses(function, "sroa,instcombine<no-verify-fixpoint>");
+    ExpandMathIntrinsics(function);
+  }
 }
 
 }  // namespace hetc::codegen

@@ -29,6 +29,12 @@ llvm::Expected<DeviceProgram> LinkDeviceProgram(llvm::ArrayRef<llvm::MemoryBuffe
                                                 const GpuTarget& target, llvm::LLVMContext& context,
                                                 const llvm::TargetMachine& host);
 
+// For a target whose launches size one array in this address space: GpuTarget::EmitSharedMemory.
+llvm::Value* EmitDynamicSharedMemory(llvm::IRBuilderBase& builder, unsigned address_space);
+
+// While the triple is the host's, LLVM knows the C library's functions: `pow(x, 2)` is `x * x`.
+void SimplifyLibraryCalls(llvm::Module& device);
+
 // As HetcImage. With neither form of code, the kernels are functions of the host's module.
 struct ImageCode {
   llvm::StringRef arch;

@@ -10,6 +10,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
+#include "llvm/TargetParser/TargetParser.h"
 #include "plugins/status.h"
 
 namespace hetc::plugins {
@@ -60,7 +61,13 @@ absl::StatusOr<std::string> FindRocmDeviceLibraries(const Invocation& invocation
   if (const auto found = FirstWith(folders, "/ocml.bc")) return *found;
   return Failure("cannot find the ROCm device libraries in " + llvm::join(prefixes, ", ") +
                  ": install ROCm or conda-forge's rocm-device-libs and name the prefix with "
-                 "--rocm-path= or ROCM_PATH, or build without them with -nogpulib");
+                 "--rocm-path= or ROCM_PATH");
+}
+
+unsigned DefaultWavefrontSize(llvm::StringRef arch) {
+  const unsigned features =
+      llvm::AMDGPU::getArchAttrAMDGCN(llvm::AMDGPU::parseArchAMDGCN(arch.split(':').first));
+  return (features & llvm::AMDGPU::FEATURE_WAVE32) != 0 ? 32 : 64;
 }
 
 std::vector<std::string> InstalledAmdArchs() {

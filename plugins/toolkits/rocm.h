@@ -20,6 +20,9 @@ absl::StatusOr<std::string> FindHip(const Invocation& invocation);
 // --rocm-path=, ROCM_PATH or a usual prefix.
 absl::StatusOr<std::string> FindRocmDeviceLibraries(const Invocation& invocation);
 
+// Of a target ID such as "gfx90a:xnack+".
+unsigned DefaultWavefrontSize(llvm::StringRef arch);
+
 // The processors of this machine's GPUs, as its kernel reports them.
 std::vector<std::string> InstalledAmdArchs();
 

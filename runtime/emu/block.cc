@@ -21,10 +21,11 @@ namespace hetc::runtime {
 namespace {
 
 struct Thread {
-  int lane() const { return static_cast<int>(place.rank % kHetcEmuWarpSize); }
+  int lane() const { return static_cast<int>(place.rank & (warp_size - 1)); }
 
   HetcEmuPlace place;
   Warp* warp;
+  uint32_t warp_size;
   uint64_t last_polled;
   uint32_t polls;
   std::unique_ptr<Fiber> fiber;
@@ -100,13 +101,14 @@ class Block {
     std::copy_n(grid.blocks, 3, place.xy.block_count);
     const size_t stacks = uses_fibers_ ? size_ : 1;
     while (threads_.size() < stacks) {
-      threads_.push_back({.warp = &warps_[threads_.size() / kHetcEmuWarpSize],
-                          .fiber = std::make_unique<Fiber>(threads_.size())});
+      threads_.push_back({.fiber = std::make_unique<Fiber>(threads_.size())});
     }
     for (size_t i = 0; i < stacks; ++i, Advance(place)) {
       place.stack_begin = threads_[i].fiber->begin();
       place.stack_end = threads_[i].fiber->end();
       threads_[i].place = place;
+      threads_[i].warp = &warps_[i / grid.WarpSize()];
+      threads_[i].warp_size = grid.WarpSize();
     }
   }
 
@@ -166,10 +168,10 @@ class Block {
       threads_[i].last_polled = threads_[i].polls = 0;
       threads_[i].fiber->Reset(FiberMain);
     }
-    const size_t warp_count = (size_ + kHetcEmuWarpSize - 1) / kHetcEmuWarpSize;
+    const size_t width = grid_->WarpSize();
+    const size_t warp_count = (size_ + width - 1) / width;
     for (size_t i = 0; i < warp_count; ++i) {
-      const size_t lanes = std::min<size_t>(kHetcEmuWarpSize, size_ - i * kHetcEmuWarpSize);
-      warps_[i].Start(UINT32_MAX >> (kHetcEmuWarpSize - lanes));
+      warps_[i].Start(kAllLanes >> (kHetcEmuWideWarpSize - std::min(width, size_ - i * width)));
     }
     arriving_count_ = 0;
     for (bool live = true; live && !HasFaulted();) {
@@ -192,7 +194,7 @@ class Block {
   // Until each lane has ended or is at the block's barrier; or until one spins, and then says so.
   bool RunWarp(size_t index) {
     Warp& warp = warps_[index];
-    lanes_ = &threads_[index * kHetcEmuWarpSize];
+    lanes_ = &threads_[index * grid_->WarpSize()];
     while (true) {
       ready_lanes_ = warp.TakeReady();
       if (ready_lanes_ != 0) TakeNextLane().Resume();
@@ -236,7 +238,7 @@ class Block {
   uint32_t passed_count_ = 0;
   uint32_t spins_ = 0;
   Thread* lanes_ = nullptr;  // Of the running warp.
-  uint32_t ready_lanes_ = 0;
+  LaneMask ready_lanes_ = 0;
   std::vector<Thread> threads_;
   Warp warps_[kHetcEmuMaxThreads / kHetcEmuWarpSize];
   std::vector<Line> lines_;
@@ -269,6 +271,13 @@ bool DivertToBadAddress(ucontext_t& context) {
   return true;
 }
 
+const HetcEmuOffers* MeetLanes(uint64_t value, LaneMask mask) {
+  const Thread& thread = *running_thread;
+  thread.warp->WaitForLanes(thread.lane(), value, mask);
+  running_block->Wait();
+  return &thread.warp->offers();
+}
+
 }  // namespace
 
 void RunBlocks(const Grid& grid, int64_t begin, int64_t end) {
@@ -283,6 +292,8 @@ void RunBlocks(const Grid& grid, int64_t begin, int64_t end) {
 
 }  // namespace hetc::runtime
 
+using hetc::runtime::kAllLanes;
+using hetc::runtime::MeetLanes;
 using hetc::runtime::running_block;
 using hetc::runtime::running_thread;
 using hetc::runtime::Thread;
@@ -290,13 +301,10 @@ using hetc::runtime::Thread;
 const HetcEmuThread* hetc_emu_thread() { return &running_thread->place.xy; }
 void hetc_emu_block_barrier() { running_block->Wait(); }
 uint32_t hetc_emu_count_block(bool predicate) { return running_block->CountAtBarrier(predicate); }
-void hetc_emu_warp_barrier() { hetc_emu_meet_lanes(0, UINT32_MAX); }
+void hetc_emu_warp_barrier() { MeetLanes(0, kAllLanes); }
 
 const HetcEmuOffers* hetc_emu_meet_lanes(uint64_t value, uint32_t mask) {
-  const Thread& thread = *running_thread;
-  thread.warp->WaitForLanes(thread.lane(), value, mask);
-  running_block->Wait();
-  return &thread.warp->offers();
+  return MeetLanes(value, mask == UINT32_MAX ? kAllLanes : mask);
 }
 
 const HetcEmuOffers* hetc_emu_meet_active(uint64_t value, uint32_t position, bool in_step) {
@@ -307,8 +315,8 @@ const HetcEmuOffers* hetc_emu_meet_active(uint64_t value, uint32_t position, boo
 }
 
 uint32_t hetc_emu_shuffle(uint32_t value, int32_t source) {
-  const HetcEmuOffers& offers = *hetc_emu_meet_lanes(value, UINT32_MAX);
-  source &= kHetcEmuWarpSize - 1;
+  const HetcEmuOffers& offers = *MeetLanes(value, kAllLanes);
+  source &= static_cast<int32_t>(running_thread->warp_size) - 1;
   const bool has_met = (offers.lanes[running_thread->lane()] >> source & 1) != 0;
   return has_met ? offers.values[source] : hetc::runtime::kGarbageByte * 0x01010101U;
 }

@@ -16,6 +16,9 @@ inline constexpr int kGarbageByte = 0x7b;
 
 struct Grid : HetcEmuGrid {
   int64_t BlockCount() const { return int64_t{blocks[0]} * blocks[1] * blocks[2]; }
+  uint32_t WarpSize() const {
+    return (kernel->flags & kHetcEmuWideWarps) != 0 ? kHetcEmuWideWarpSize : kHetcEmuWarpSize;
+  }
 
   // Gets the first fault, which ends the launch. If it is null, a fault ends the program.
   std::atomic<HetcEmuFault>* fault = nullptr;

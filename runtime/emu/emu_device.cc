@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string_view>
 
 #include "runtime/cpu/cpu_device.h"
 #include "runtime/cpu/team.h"
 #include "runtime/emu/block.h"
+#include "runtime/program.h"
 
 namespace hetc::runtime {
 namespace {
@@ -28,6 +30,16 @@ void RunSlots(const void* context, int64_t begin, int64_t end) {
   RunBlocks(grid, begin * share + std::min(begin, extra), end * share + std::min(end, extra));
 }
 
+bool IsWide(std::string_view archs) {
+  return archs.find(kHetcEmuWideArch) != std::string_view::npos;
+}
+
+// The code that the process has when it first looks for the device decides.
+bool HasWideWarps() {
+  static const bool is_wide = IsWide(ArchsFor(kHetcDeviceEmu));
+  return is_wide;
+}
+
 void RunMappedKernel(const Launch& launch) {
   const HetcDeviceKernel& code = *launch.loaded->code;
   const HetcEmuKernel kernel = {
@@ -35,7 +47,8 @@ void RunMappedKernel(const Launch& launch) {
       .site = launch.kernel->site,
       .run = code.emulated,
       .shared_extent = static_cast<uint64_t>(code.shared_bytes),
-      .flags = (code.flags & kHetcSynchronizes) != 0 ? kHetcEmuThreadsWait : 0U};
+      .flags = ((code.flags & kHetcSynchronizes) != 0 ? kHetcEmuThreadsWait : 0U) |
+               (HasWideWarps() ? kHetcEmuWideWarps : 0U)};
   Grid grid = {{.kernel = &kernel,
                 .parameter = launch.parameter,
                 .threads = {static_cast<uint32_t>(launch.sizes.lanes),
@@ -50,7 +63,7 @@ class EmuDevice final : public CpuDevice {
     info_.arch = "emu";
     info_.shares_memory = false;
     info_.checks_addresses = true;
-    info_.grid = {.warp_size = kHetcEmuWarpSize,
+    info_.grid = {.warp_size = HasWideWarps() ? kHetcEmuWideWarpSize : kHetcEmuWarpSize,
                   .resident_threads = kResidentBlocks * kMaxThreads,
                   .resident_gangs = kResidentBlocks,
                   .default_gangs = 4 * kResidentBlocks,
@@ -73,7 +86,9 @@ class EmuDevice final : public CpuDevice {
   void Recycle(void* memory, size_t bytes) override {
     std::memset(static_cast<char*>(memory) - kMarginBytes, kGarbageByte, bytes + 2 * kMarginBytes);
   }
-  int Suitability(const HetcImage& image) const override { return 1; }
+  int Suitability(const HetcImage& image) const override {
+    return IsWide(image.arch) == HasWideWarps() ? 1 : 0;
+  }
   LoadedKernel Load(const HetcImage& image, const HetcDeviceKernel& code) override {
     return {&code, nullptr, kMaxThreads};
   }

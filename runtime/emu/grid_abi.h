@@ -13,6 +13,9 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 inline constexpr uint32_t kHetcEmuMaxThreads = 1024;  // In a block.
+// The arch whose mapped kernels have warps as wide as AMD's wavefronts.
+inline constexpr char kHetcEmuWideArch[] = "emu:wave64";
+inline constexpr int32_t kHetcEmuWideWarpSize = 64;
 inline constexpr int32_t kHetcEmuResidentBlocks = 8;
 // Just before a block's shared memory, for CUDA's cooperative groups.
 inline constexpr size_t kHetcEmuReservedSharedBytes = 1024;
@@ -23,6 +26,7 @@ enum HetcEmuKernelFlags : uint32_t {
   kHetcEmuThreadsWait = 1U << 0,  // For each other, so each needs a stack.
   kHetcEmuRunsBlock = 1U << 1,    // One call runs all the threads of a block.
   kHetcEmuPolls = 1U << 2,        // So blocks may wait for each other too.
+  kHetcEmuWideWarps = 1U << 3,    // It is mapped to warps of kHetcEmuWideWarpSize.
 };
 
 struct HetcEmuKernel {
@@ -74,8 +78,8 @@ struct HetcEmuPlace {
 
 // What the lanes that met have offered. It lasts until the caller next waits.
 struct HetcEmuOffers {
-  uint64_t values[kHetcEmuWarpSize];
-  uint32_t lanes[kHetcEmuWarpSize];  // For each lane, those that it met.
+  uint64_t values[kHetcEmuWideWarpSize];
+  uint64_t lanes[kHetcEmuWideWarpSize];  // For each lane, those that it met.
 };
 
 // The next five are for kernels with kHetcEmuThreadsWait.

@@ -11,6 +11,9 @@
 
 namespace hetc::runtime {
 
+using LaneMask = uint64_t;
+inline constexpr LaneMask kAllLanes = UINT64_MAX;
+
 class Warp {
  public:
   enum class Progress : uint8_t {
@@ -20,25 +23,25 @@ class Warp {
     kDeadlock,
   };
 
-  void Start(uint32_t lanes) {
+  void Start(LaneMask lanes) {
     live_ = ready_ = lanes;
     named_ = active_ = in_step_ = spinning_ = 0;
   }
-  uint32_t live() const { return live_; }
+  LaneMask live() const { return live_; }
   const HetcEmuOffers& offers() const { return offers_; }
   // The lanes to run. Each runs until it calls one of the next four, or meets the block's barrier.
-  uint32_t TakeReady() { return std::exchange(ready_, 0); }
+  LaneMask TakeReady() { return std::exchange(ready_, 0); }
 
-  void End(int lane) { live_ &= ~(1U << lane); }
-  void Spin(int lane) { spinning_ |= 1U << lane; }
-  void WaitForLanes(int lane, uint64_t value, uint32_t mask) {
+  void End(int lane) { live_ &= ~Bit(lane); }
+  void Spin(int lane) { spinning_ |= Bit(lane); }
+  void WaitForLanes(int lane, uint64_t value, LaneMask mask) {
     Offer(lane, value, mask);
-    named_ |= 1U << lane;
+    named_ |= Bit(lane);
   }
   void WaitForActive(int lane, uint64_t value, uint32_t position, bool in_step) {
     Offer(lane, value, position);
-    active_ |= 1U << lane;
-    in_step_ |= uint32_t{in_step} << lane;
+    active_ |= Bit(lane);
+    in_step_ |= LaneMask{in_step} << lane;
   }
 
   // Once the ready lanes have run: makes ready those whose wait is over.
@@ -46,24 +49,25 @@ class Warp {
   void PassBlockBarrier() { ready_ = live_; }
 
  private:
-  void Offer(int lane, uint64_t value, uint32_t key) {
+  static LaneMask Bit(int lane) { return LaneMask{1} << lane; }
+  void Offer(int lane, uint64_t value, uint64_t key) {
     values_[lane] = value;
     keys_[lane] = key;
   }
-  uint32_t LanesWithKey(uint32_t lanes, uint32_t key) const;
-  void Release(uint32_t group);
+  LaneMask LanesWithKey(LaneMask lanes, uint64_t key) const;
+  void Release(LaneMask group);
   // Releases each group of `lanes` with one key if `is_complete(group, key)`.
   template <typename Test>
-  void ReleaseGroups(uint32_t lanes, Test is_complete);
+  void ReleaseGroups(LaneMask lanes, Test is_complete);
 
-  uint32_t live_ = 0;
-  uint32_t ready_ = 0;
-  uint32_t named_ = 0;   // They wait for the lanes in their key.
-  uint32_t active_ = 0;  // They wait at the position in their key.
-  uint32_t in_step_ = 0;
-  uint32_t spinning_ = 0;
-  uint32_t keys_[kHetcEmuWarpSize] = {};
-  uint64_t values_[kHetcEmuWarpSize] = {};
+  LaneMask live_ = 0;
+  LaneMask ready_ = 0;
+  LaneMask named_ = 0;   // They wait for the lanes in their key.
+  LaneMask active_ = 0;  // They wait at the position in their key.
+  LaneMask in_step_ = 0;
+  LaneMask spinning_ = 0;
+  uint64_t keys_[kHetcEmuWideWarpSize] = {};
+  uint64_t values_[kHetcEmuWideWarpSize] = {};
   HetcEmuOffers offers_ = {};
 };
 

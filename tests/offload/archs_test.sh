@@ -8,11 +8,11 @@ test_each_arch_goes_to_its_kinds() {
   cp small.cu small.hip
   same "$(planned "${bare[@]}" -S --offload-device-only --offload-arch=sm_80,gfx90a,sm_90 small.cu small.hip)" \
     "cuda:sm_80 cuda:sm_90 hip:gfx90a"
-  same "$(planned -fopenacc --offload-arch=cpu,gfx90a -w -c root.c "${bare[@]}" small.hip)" \
-    "hip+openacc:cpu hip:gfx90a openacc:cpu"
-  prints "warning: .*'gfx90a' cannot run openacc" \
-    hetc -fopenacc --offload-arch=gfx90a -fsyntax-only "${bare[@]}" small.hip
-  refuses "'gfx90a' cannot run openacc code" hetc -fopenacc --offload-arch=cpu,gfx90a -c root.c
+  same "$(planned -fopenacc --offload-arch=cpu,gfx803 -w -c root.c "${bare[@]}" small.hip)" \
+    "hip+openacc:cpu hip:gfx803 openacc:cpu"
+  prints "warning: .*'gfx803' cannot run openacc" \
+    hetc -fopenacc --offload-arch=gfx803 -fsyntax-only "${bare[@]}" small.hip
+  refuses "'gfx803' cannot run openacc code" hetc -fopenacc --offload-arch=cpu,gfx803 -c root.c
   refuses "'gfx90a' cannot run cuda code" hetc "${bare[@]}" --offload-arch=gfx90a -E small.cu
 }
 

@@ -10,7 +10,6 @@
 #include "llvm/Frontend/Offloading/Utility.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/TargetParser/TargetParser.h"
 #include "plugins/kinds/fat_binary/fat_binary_kind.h"
 #include "plugins/status.h"
 #include "plugins/toolkits/rocm.h"
@@ -31,10 +30,8 @@ constexpr llvm::StringLiteral kFatBinarySymbol = "__hip_fatbin";
 constexpr llvm::StringLiteral kHandleSymbol = "__hip_gpubin_handle";
 
 unsigned WavefrontSize(llvm::StringRef processor, const Invocation& invocation) {
-  const unsigned features =
-      llvm::AMDGPU::getArchAttrAMDGCN(llvm::AMDGPU::parseArchAMDGCN(processor.split(':').first));
   const bool is_wide = invocation.Flag("-mwavefrontsize64", "-mno-wavefrontsize64");
-  return (features & llvm::AMDGPU::FEATURE_WAVE32) != 0 && !is_wide ? 32 : 64;
+  return is_wide ? 64 : DefaultWavefrontSize(processor);
 }
 
 absl::Status CheckThrust(const std::string& prefix, const Invocation& invocation) {

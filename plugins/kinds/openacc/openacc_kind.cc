@@ -79,7 +79,10 @@ class OpenAccKind final : public OffloadKind {
     if (llvm::is_contained(devices_, "multicore")) archs.push_back(kMulticoreArch.str());
     if (llvm::is_contained(devices_, "gpu") && !names_gpu) {
       const std::vector<std::string> native = survey.NativeArchs();
-      llvm::append_range(archs, native.empty() ? survey.PortableArchs() : native);
+      std::vector<std::string> portable = survey.PortableArchs();
+      // Unlike PTX, such code is for one processor, and needs ROCm.
+      llvm::erase_if(portable, [](llvm::StringRef arch) { return arch.starts_with("gfx"); });
+      llvm::append_range(archs, native.empty() ? portable : native);
     }
     return archs;
   }

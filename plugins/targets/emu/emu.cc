@@ -14,15 +14,18 @@
 #include "plugins/status.h"
 #include "plugins/target.h"
 #include "plugins/targets/emu/emu_toolchain.h"
+#include "runtime/emu/grid_abi.h"
 
 namespace hetc::plugins {
 namespace {
 
 class EmulatedGpu : public codegen::GpuTarget {
  public:
+  explicit EmulatedGpu(llvm::StringRef arch) : is_wide_(arch == kHetcEmuWideArch) {}
+
   HetcDeviceType DeviceType() const override { return kHetcDeviceEmu; }
   codegen::DeviceFamily Family() const override { return codegen::DeviceFamily::kNvidia; }
-  unsigned WarpSize() const override { return kHetcEmuWarpSize; }
+  unsigned WarpSize() const override { return is_wide_ ? kHetcEmuWideWarpSize : kHetcEmuWarpSize; }
 
   llvm::Value* EmitIndex(llvm::IRBuilderBase& builder, Index index,
                          unsigned dimension) const override {
@@ -69,6 +72,8 @@ class EmulatedGpu : public codegen::GpuTarget {
                        llvm::MDNode::get(builder.getContext(), {}));
     return field;
   }
+
+  bool is_wide_;
 };
 
 // A trap ends the kernel with a message, as on a GPU, and not the process with a signal.
@@ -100,11 +105,17 @@ class EmuTarget : public Target {
   llvm::StringRef Description() const override {
     return "the GPU's kernels on the CPU, with separate memory";
   }
-  bool Claims(llvm::StringRef arch) const override { return arch == Name(); }
+  bool Claims(llvm::StringRef arch) const override { return arch.split(':').first == Name(); }
   absl::StatusOr<std::string> Canonicalize(llvm::StringRef arch) const override {
-    return arch.str();
+    if (llvm::is_contained(Archs(), arch)) return arch.str();
+    return absl::NotFoundError("unknown feature in the arch '" + arch.str() + "'");
   }
-  std::vector<std::string> Archs() const override { return {Name().str()}; }
+  std::vector<std::string> Archs() const override { return {Name().str(), kHetcEmuWideArch}; }
+  absl::Status CheckArchs(llvm::ArrayRef<std::string> archs) const override {
+    if (archs.size() < 2) return absl::OkStatus();
+    return Failure("the archs '" + archs[0] + "' and '" + archs[1] +
+                   "' conflict: the emulated GPU has warps of one width");
+  }
   bool HasDeviceCode() const override { return true; }
 
   const DeviceToolchain* ToolchainFor(llvm::StringRef runtime) const override {
@@ -115,7 +126,7 @@ class EmuTarget : public Target {
 
   absl::StatusOr<std::unique_ptr<llvm::Module>> LinkDeviceCode(
       const DeviceLink& link) const override {
-    const EmulatedGpu gpu;
+    const EmulatedGpu gpu(link.arch);
     llvm::Expected<codegen::DeviceProgram> program =
         codegen::LinkDeviceProgram(link.bitcode, gpu, *link.context, *link.host);
     if (!program) return ToStatus(program.takeError());

@@ -59,6 +59,10 @@ absl::StatusOr<Words> EmuToolchain::FlagsForPass(llvm::StringRef arch,
   if (invocation.Flag("-mwavefrontsize64", "-mno-wavefrontsize64")) {
     return Failure("'emu' has 32 lanes in a wavefront, so it cannot take -mwavefrontsize64");
   }
+  if (arch != target_.Name()) {
+    return Failure("the arch '" + arch +
+                   "' is for OpenACC and plain loops; CUDA and HIP take 'emu'");
+  }
   // Errors and traces need the lines in any case.
   const bool debugs = !invocation.LastOf({"-g", "-g2", "-g3", "-ggdb"}).empty();
   Words flags = {"-nogpulib", "-Xclang", "-disable-llvm-passes", "-Xclang",

@@ -118,17 +118,7 @@ llvm::Value* NvidiaGpu::EmitShuffle(llvm::IRBuilderBase& builder, llvm::Value* v
 }
 
 llvm::Value* NvidiaGpu::EmitSharedMemory(llvm::IRBuilderBase& builder) const {
-  constexpr char kName[] = "hetc_shared";
-  llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  llvm::GlobalVariable* shared = module.getNamedGlobal(kName);
-  if (shared == nullptr) {
-    shared = new llvm::GlobalVariable(module, llvm::ArrayType::get(builder.getInt8Ty(), 0),
-                                      /*isConstant=*/false, llvm::GlobalValue::ExternalLinkage,
-                                      nullptr, kName, nullptr, llvm::GlobalValue::NotThreadLocal,
-                                      llvm::NVPTXAS::ADDRESS_SPACE_SHARED);
-    shared->setAlignment(llvm::Align(64));
-  }
-  return builder.CreateAddrSpaceCast(shared, builder.getPtrTy());
+  return codegen::EmitDynamicSharedMemory(builder, llvm::NVPTXAS::ADDRESS_SPACE_SHARED);
 }
 
 llvm::Expected<std::string> CompileToPtx(codegen::DeviceProgram& program, llvm::StringRef arch,
@@ -142,14 +132,7 @@ llvm::Expected<std::string> CompileToPtx(codegen::DeviceProgram& program, llvm::
       std::nullopt, llvm::CodeGenOptLevel::Aggressive));
 
   llvm::Module& device = *program.device;
-  // While LLVM still knows the C library's functions, as `pow(x, 2)` for `x * x`.
-  for (llvm::Function& function : device) {
-    if (function.isDeclaration()) continue;
-    function.addFnAttr("no-builtin-printf");
-    function.addFnAttr("no-builtin-calloc");
-    codegen::RunPasses(function, "sroa,instcombine<no-verify-fixpoint>");
-    codegen::ExpandMathIntrinsics(function);
-  }
+  codegen::SimplifyLibraryCalls(device);
   device.setTargetTriple(triple);
   device.setDataLayout(machine->createDataLayout());
   for (const codegen::MappedKernel& kernel : program.kernels) {
