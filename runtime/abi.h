@@ -77,6 +77,8 @@ enum HetcDataFlags : uint32_t {
   // host address.
   kHetcImplicit = 1U << 9,  // No clause names it, so a mapping of any part of it will do.
   kHetcAlways = 1U << 10,   // Copy even if the mapping neither starts nor ends here.
+  // After the zero that ends `name` comes the type of its elements (runtime/data/variable.h).
+  kHetcTyped = 1U << 16,
 };
 
 // `count` items, `stride` bytes apart (perhaps negative), from item `first` on.
@@ -86,8 +88,11 @@ struct HetcDimension {
   int64_t stride;
   // The items are pointers, as in `a[0:n][0:m]` for `double** a`; each is the base of the
   // dimensions before this one.
-  int64_t indirect;
+  int32_t indirect;
+  int32_t origin = 0;  // The subscript of item zero, for messages; or kHetcNoOrigin.
 };
+
+inline constexpr int32_t kHetcNoOrigin = INT32_MIN;
 
 // One variable of a data clause. Dimensions go from the innermost out; the first spans the bytes
 // of one element. A null `base` or an empty section maps nothing.
@@ -148,6 +153,10 @@ enum HetcKernelTraits : int64_t {
   // Gangs share out work. If not, one gang runs unless the launch asks for more.
   kHetcHasGangLoops = 1,
   kHetcIsDescribed = 2,  // Without it, the kernel ends before its member `work`.
+  // For HETC_COMPARE: it uses the value of an atomic operation, or stores one; it calls a routine
+  // that `bind` replaces on a GPU.
+  kHetcDependsOnOrder = 256,
+  kHetcCallsBoundRoutine = 512,
 };
 
 struct HetcKernel {

@@ -81,6 +81,13 @@ class Marker {
   virtual void Wait(const HetcSite* site) = 0;
 };
 
+// A marker that notes when it is reached.
+class Timestamp : public Marker {
+ public:
+  // Both are reached, and of one stream.
+  virtual double SecondsAfter(const Timestamp& earlier) const = 0;
+};
+
 // Work runs in order, perhaps after the call that asks for it returns. Any thread may call.
 class Stream {
  public:
@@ -98,6 +105,8 @@ class Stream {
   virtual void Synchronize(const HetcSite* site) = 0;
   // The vendor's handle.
   virtual void* Native() { return nullptr; }
+  // The end of the work so far. Without it, HETC_PROFILE waits for each piece of work to time it.
+  virtual std::shared_ptr<Timestamp> Stamp() { return nullptr; }
 };
 
 // Making one is cheap and starts nothing. All but `info`, `Suitability` and `Forget` need `Start`.
