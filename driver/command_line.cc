@@ -68,6 +68,7 @@ constexpr std::array kDriverOptions = {
     Flag("--verbose", &CommandLine::verbose, ""),
     DriverOption{{plugins::kLoadOption, Option::Form::kJoined, "<file>",
                   "Load a plugin, after those of HETC_PLUGIN_PATH"}},
+    Flag("--list-devices", &CommandLine::list_devices, "List the devices here, with their archs"),
     Flag("--list-plugins", &CommandLine::list_plugins, "List the offload kinds and the targets"),
     Flag("--version", &CommandLine::version, "Print the version"),
     Flag("--help", &CommandLine::help, "Print this text"),

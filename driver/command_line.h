@@ -66,6 +66,7 @@ struct CommandLine {
   bool device_link = false;
   bool help = false;
   bool list_plugins = false;
+  bool list_devices = false;
   bool print_cmake_toolchain = false;
   bool print_graph = false;
   bool print_jobs = false;

@@ -60,6 +60,10 @@ class Driver {
     if (command.version) PrintVersion(llvm::outs());
     if (command.help) PrintHelp(registry, llvm::outs());
     if (command.list_plugins) PrintPlugins(registry, llvm::outs());
+    if (command.list_devices) {
+      HETC_RETURN_IF_ERROR(PrintDevices(registry, installation_.resources, llvm::outs()));
+      return 0;
+    }
     if (command.version || command.help || command.list_plugins) return 0;
     if (command.verbose) {
       PrintVersion(llvm::errs());

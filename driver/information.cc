@@ -1,13 +1,17 @@
 #include "driver/information.h"
 
+#include <algorithm>
 #include <array>
 #include <string>
+#include <vector>
 
 #include "driver/command_line.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/Format.h"
 #include "llvm/TargetParser/Host.h"
+#include "runtime/device_list.h"
 
 namespace hetc::driver {
 namespace {
@@ -53,6 +57,29 @@ void PrintPlugin(const plugins::Plugin& plugin, const plugins::Registry& registr
   }
 }
 
+// The type, the number, the arch and the description.
+using DeviceRow = std::array<std::string, 4>;
+
+void AddDeviceRow(const HetcListedDevice& device, void* rows) {
+  const bool exists = device.number >= 0;
+  static_cast<std::vector<DeviceRow>*>(rows)->push_back(
+      {device.type, exists ? std::to_string(device.number) : "-", device.arch,
+       (exists ? "" : "none: ") + std::string(device.text)});
+}
+
+void PrintTable(llvm::ArrayRef<DeviceRow> rows, llvm::raw_ostream& out) {
+  std::array<size_t, 3> widths = {};
+  for (const DeviceRow& row : rows) {
+    for (auto [width, cell] : llvm::zip(widths, row)) width = std::max(width, cell.size());
+  }
+  for (const DeviceRow& row : rows) {
+    for (auto [width, cell] : llvm::zip(widths, row)) {
+      out << llvm::left_justify(cell.empty() ? "-" : cell.c_str(), width + 2);
+    }
+    out << row.back() << '\n';
+  }
+}
+
 }  // namespace
 
 void PrintHelp(const plugins::Registry& registry, llvm::raw_ostream& out) {
@@ -85,6 +112,39 @@ void PrintPlugins(const plugins::Registry& registry, llvm::raw_ostream& out) {
   if (!registry.others().empty()) out << "Other plugins:\n";
   for (const auto& plugin : registry.others()) PrintPlugin(*plugin, registry, out);
   out << "Plugin API version: " << plugins::kApiVersion << '\n';
+}
+
+absl::Status PrintDevices(const plugins::Registry& registry, const std::string& resources,
+                          llvm::raw_ostream& out) {
+  std::string why;
+  auto runtime =
+      llvm::sys::DynamicLibrary::getLibrary((resources + "/libhetc_rt.so").c_str(), &why);
+  auto* list = reinterpret_cast<decltype(&hetc_list_devices)>(
+      runtime.getAddressOfSymbol("hetc_list_devices"));
+  if (list == nullptr) return absl::NotFoundError("cannot load hetc's runtime: " + why);
+  std::vector<DeviceRow> rows;
+  list(AddDeviceRow, &rows);
+  std::vector<std::string> listed;
+  for (auto& [type, number, arch, text] : rows) {
+    if (arch.empty()) continue;
+    const auto known = registry.ResolveArchs({arch});
+    if (known.ok()) {
+      llvm::append_range(listed, *known);
+    } else {
+      text += " (this hetc cannot build for it)";
+    }
+  }
+  // The back end of a plugin is only in the programs that are built for it.
+  for (const auto& target : registry.targets()) {
+    if (llvm::any_of(listed, [&](const std::string& arch) { return target->Claims(arch); }))
+      continue;
+    for (const std::string& arch : target->NativeArchs()) {
+      rows.push_back({"", "", arch, "found by the target '" + target->Name().str() + "'"});
+    }
+  }
+  rows.insert(rows.begin(), {"ACC_DEVICE_TYPE", "ACC_DEVICE_NUM", "--offload-arch", "Device"});
+  PrintTable(rows, out);
+  return absl::OkStatus();
 }
 
 }  // namespace hetc::driver

@@ -103,6 +103,8 @@ class Stream {
   // Holds later work back until `marker`, from a device of the same type, is reached.
   virtual void After(const HetcSite* site, std::shared_ptr<Marker> marker) = 0;
   virtual void Synchronize(const HetcSite* site) = 0;
+  // False if it is known that kernels cannot reach this address of the host.
+  virtual bool MayReach(const void* host) { return true; }
   // The vendor's handle.
   virtual void* Native() { return nullptr; }
   // The end of the work so far. Without it, HETC_PROFILE waits for each piece of work to time it.

@@ -71,7 +71,7 @@ void Enqueue(HetcQueue& queue, const Launch& launch, std::optional<int64_t> chai
   const EventScope event(acc_ev_enqueue_launch_start,
                          queue.OriginAt(&launch.kernel->site, acc_construct_parallel), launch);
   if (chained_work && JoinChain(*launch.kernel, launch.parameter, *chained_work)) return;
-  hetc_chain_finish();
+  FinishCpuChain();
   queue.stream->Run(launch);
 }
 
@@ -132,7 +132,7 @@ class MappedGlobals {
 
 void LaunchGpuStage(HetcQueue& queue, const HetcKernel& kernel, const void* arguments,
                     const HetcSizes& asked) {
-  hetc_chain_finish();
+  FinishCpuChain();
   Context& context = *queue.context;
   const LoadedKernel& loaded = FindKernel(kernel, context.type(), context.device());
   HetcNeeds needs = {-1, 0, 0, 0};
@@ -175,10 +175,16 @@ void RunConstruct(const HetcSite* site, HetcQueue& queue, const HetcSizes& asked
   const EventScope event(acc_ev_compute_construct_start,
                          queue.OriginAt(site, acc_construct_parallel));
   Snapshot* snapshots = ClaimSnapshots(queue);
-  const bool may_chain = TakeLeaveToChain() && snapshots == nullptr;
+  queue.FollowChain();
+  const bool is_on_cpu = queue.context->device().info().shares_memory;
+  const bool may_chain = TakeLeaveToChain() && (snapshots == nullptr || !is_on_cpu);
   launches(may_chain);
-  if (!may_chain) hetc_chain_finish();
-  if (!queue.IsSettledLater()) queue.Settle(site);
+  if (!may_chain) FinishCpuChain();
+  if (may_chain && !is_on_cpu) {
+    queue.SettleWithChain(site);
+  } else if (!queue.IsSettledLater()) {
+    queue.Settle(site);
+  }
   ReleaseSnapshots(site, snapshots);
 }
 

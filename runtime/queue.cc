@@ -11,7 +11,13 @@ struct OpenConstruct {
   const HetcOperand* operands;
 };
 
+struct RunningChain {
+  const HetcQueue* queue;
+  const HetcSite* site;
+};
+
 constinit thread_local OpenConstruct open_construct = {};
+constinit thread_local RunningChain running_chain = {};
 
 }  // namespace
 
@@ -29,11 +35,29 @@ void HetcQueue::NoteExitOf(const HetcOperand* operands) const {
   if (open_construct.operands == operands) open_construct = {};
 }
 
+void HetcQueue::SettleWithChain(const HetcSite* site) const {
+  if (async != kHetcAsyncSync || hetc::runtime::events_watched) return Settle(site);
+  running_chain = {this, site};
+}
+
+void HetcQueue::FollowChain() const {
+  if (running_chain.queue != this) hetc::runtime::SettleChain();
+}
+
 void HetcQueue::AwaitOthers(const HetcSite* site) const {
   if (async == kHetcAsyncSync) context->queues().Drain(site);
 }
 
 namespace hetc::runtime {
+
+void SettleChain() {
+  if (running_chain.queue == nullptr) return;
+  std::exchange(running_chain.queue, nullptr)->Settle(running_chain.site);
+}
+
+void SettleChainFor(const void* host) {
+  if (running_chain.queue != nullptr && running_chain.queue->stream->MayReach(host)) SettleChain();
+}
 
 void QueueSet::Start(const HetcSite* site) {
   if (synchronous_.stream == nullptr) synchronous_.stream = device_.NewStream(site, false);

@@ -31,6 +31,11 @@ struct HetcQueue {
   void SettleOnlyAtExitOf(const HetcOperand* operands) const;
   bool IsSettledLater() const;
   void NoteExitOf(const HetcOperand* operands) const;
+  // Ends a launch that is part of a chain (abi.h): a synchronous queue goes on beside the host, and
+  // is settled before anything could tell.
+  void SettleWithChain(const HetcSite* site) const;
+  // Before a directive uses this queue.
+  void FollowChain() const;
   // Before data leaves the device: a synchronous queue waits for the numbered ones, which may still
   // be using that data.
   void AwaitOthers(const HetcSite* site) const;
@@ -43,6 +48,11 @@ struct HetcQueue {
 };
 
 namespace hetc::runtime {
+
+// Finishes the calling thread's launches that SettleWithChain left running; or does so only if they
+// may reach that address.
+void SettleChain();
+void SettleChainFor(const void* host);
 
 inline constexpr int64_t kFirstOwnQueue = -16;
 

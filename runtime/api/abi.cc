@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/context.h"
+#include "runtime/cpu/chain.h"
 #include "runtime/cpu/running_kernel.h"
 #include "runtime/device_choice.h"
 #include "runtime/error.h"
@@ -25,7 +26,8 @@ std::span<HetcOperand> Span(HetcOperand* operands, int64_t count) {
 
 rt::DataEnvironment& DataOf(HetcQueue& queue) {
   // Plain loops may have been put off on the CPU, though directives go to a GPU.
-  if (!queue.context->device().info().shares_memory) hetc_chain_finish();
+  if (!queue.context->device().info().shares_memory) rt::FinishCpuChain();
+  queue.FollowChain();
   return queue.context->data();
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/cpu/machine.h"
 #include "runtime/cpu/per_thread.h"
 #include "runtime/cpu/team.h"
+#include "runtime/queue.h"
 
 namespace hetc::runtime {
 namespace {
@@ -58,6 +59,12 @@ bool JoinChain(const HetcKernel& kernel, const void* arguments, int64_t work) {
   return true;
 }
 
+void FinishCpuChain() {
+  if (link_count == 0) return;
+  Chain& chain = PerThread<Chain>::Get();
+  chain.schedule.Run({chain.links, std::exchange(link_count, 0)}, TeamSize());
+}
+
 }  // namespace hetc::runtime
 
 namespace rt = hetc::runtime;
@@ -65,6 +72,7 @@ namespace rt = hetc::runtime;
 void hetc_chain_next() { rt::has_leave = true; }
 
 void hetc_chain_touch(const void* address, int64_t bytes, int32_t writes) {
+  rt::SettleChainFor(address);
   if (rt::link_count == 0) return;
   const auto first = reinterpret_cast<int64_t>(address);
   if (std::ranges::any_of(std::span(rt::PerThread<rt::Chain>::Get().links, rt::link_count),
@@ -76,7 +84,6 @@ void hetc_chain_touch(const void* address, int64_t bytes, int32_t writes) {
 }
 
 void hetc_chain_finish() {
-  if (rt::link_count == 0) return;
-  rt::Chain& chain = rt::PerThread<rt::Chain>::Get();
-  chain.schedule.Run({chain.links, std::exchange(rt::link_count, 0)}, rt::TeamSize());
+  rt::SettleChain();
+  rt::FinishCpuChain();
 }

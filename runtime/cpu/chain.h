@@ -17,6 +17,9 @@ bool TakeLeaveToChain();
 // and run the kernel.
 bool JoinChain(const HetcKernel& kernel, const void* arguments, int64_t work);
 
+// Runs the launches that were put off. Unlike hetc_chain_finish, it does not wait for a GPU.
+void FinishCpuChain();
+
 }  // namespace hetc::runtime
 
 #endif  // HETC_RUNTIME_CPU_CHAIN_H_

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "runtime/context.h"
 #include "runtime/data/directive.h"
+#include "runtime/data/present_operands.h"
 #include "runtime/data/section.h"
 #include "runtime/error.h"
 #include "runtime/managed/managed_heap.h"
@@ -13,6 +15,11 @@ namespace {
 acc_construct_t ConstructOf(std::span<const HetcOperand> operands, acc_construct_t if_dynamic) {
   return !operands.empty() && (operands[0].flags & kHetcDynamic) != 0 ? if_dynamic
                                                                       : acc_construct_data;
+}
+
+// A device that checks programs sees every clause.
+bool TakesShortcuts(const HetcQueue& queue) {
+  return !queue.context->device().info().checks_addresses;
 }
 
 // Only compute constructs have implicit clauses.
@@ -31,8 +38,9 @@ void DataEnvironment::Enter(const HetcSite* site, HetcQueue& queue,
     for (HetcOperand& operand : operands) operand.device = operand.base;
     return;
   }
-  if (std::ranges::any_of(operands, IsResultOfRegion)) queue.SettleOnlyAtExitOf(operands.data());
   const std::lock_guard lock(mutex_);
+  if (TakesShortcuts(queue) && EnterIfPresent(table_, operands)) return;
+  if (std::ranges::any_of(operands, IsResultOfRegion)) queue.SettleOnlyAtExitOf(operands.data());
   Directive(origin, queue, table_, pool_, operands).Enter();
 }
 
@@ -50,8 +58,10 @@ void DataEnvironment::Exit(const HetcSite* site, HetcQueue& queue,
     if (std::ranges::any_of(operands, may_remove)) queue.AwaitOthers(site);
     return;
   }
+  const bool must_settle = queue.IsSettledLater();
   queue.NoteExitOf(operands.data());
   const std::lock_guard lock(mutex_);
+  if (!must_settle && TakesShortcuts(queue) && ExitIfStaying(table_, operands)) return;
   Directive(origin, queue, table_, pool_, operands).Exit();
 }
 

@@ -155,6 +155,11 @@ Mapping* Directive::Find(const Part& part) {
   if (part.section.empty()) return table_.FindForPointer(part.base);
   const Address end = part.section.end();
   Mapping* mapping = table_.FindOverlap(part.section.begin(), end);
+  // Only a clause that the user wrote makes a copy of managed memory.
+  if (mapping == nullptr && part.Has(kHetcImplicit | kNeverMaps) &&
+      IsManaged(origin_.device_type, PointerTo(part.section.begin()), end - part.section.begin())) {
+    return &in_place_;
+  }
   if (mapping == nullptr || mapping->Contains(part.section.begin(), end)) return mapping;
   if (!part.Has(kHetcImplicit | kHetcLookUp)) {
     Fail(origin_.site, acc_error_partly_present,

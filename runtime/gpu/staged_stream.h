@@ -35,6 +35,7 @@ class StagedStream : public Stream {
   void Send(const HetcSite* site, void* device, const void* host, size_t bytes) final;
   std::shared_ptr<Marker> Mark() final;
   void Synchronize(const HetcSite* site) final;
+  bool MayReach(const void* host) final { return !IsPageable(host); }
   void* Native() final;
 
  protected:

@@ -216,6 +216,37 @@ TEST_F(Nvidia, QueuedRegionsNeitherWaitNorAllocate) {
   for (int i = 0; i < kRounds; ++i) ASSERT_EQ(totals[i], 2 * i);
 }
 
+TEST_F(Nvidia, ChainedRegionsAreAwaitedOnlyWhenTheHostCouldTell) {
+  void* pinned = nullptr;
+  cuda::driver.cuMemHostAlloc(&pinned, sizeof(int), 0);
+  int value = 0;
+  Clauses data = {Slice(kCopy, &value, 0, 1)};
+  int* device = data.Enter().device();
+  const auto step = [&] {
+    Clauses region = {Slice(kHetcPresent, &value, 0, 1)};
+    region.Enter();
+    hetc_chain_next();
+    Bump(region.device(), 1, kHetcAsyncSync);
+    region.Exit();
+    hetc_chain_touch(&value, sizeof value, 1);
+  };
+  const Count waits("waits");
+  for (int i = 0; i < 9; ++i) step();
+  EXPECT_EQ(*waits, 0);
+  hetc_chain_touch(pinned, sizeof(int), 0);
+  EXPECT_EQ(*waits, 1);
+  step();
+  hetc_chain_finish();
+  EXPECT_EQ(*waits, 2);
+  step();
+  LaunchKernel(kScale, {device, device, 1, 2}, 1);
+  acc_wait(1);
+  step();
+  data.Exit();
+  EXPECT_EQ(value, 23);
+  hetc_chain_finish();
+}
+
 TEST_F(Nvidia, ShutdownGivesAllMemoryBack) {
   int value = 1;
   Clauses region = {Slice(kCopy, &value, 0, 1)};

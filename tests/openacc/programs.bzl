@@ -10,6 +10,9 @@ def _routines(suffix):
         "archived_srcs": ["routines_archived." + suffix],
     }
 
+def _managed(suffix, flag = "-fmanaged-memory"):
+    return {"managed": {"srcs": ["managed." + suffix], "copts": ["-O2", flag]}}
+
 def _sources(files):
     return {file.split(".")[0]: {"srcs": [file]} for file in files}
 
@@ -53,14 +56,14 @@ PROGRAMS = {
         "private_not_reduction.c",
         "reduction_types.c",
         "three_level_reduction.c",
-    ]),
+    ]) | _managed("c"),
     "cpp": {name: _as_cpp(name, program) for name, program in _C_AND_CPP.items()} | _sources([
         "captures_and_containers.cpp",
         "classes.cpp",
         "collapse_functor.cpp",
         "reduction_into_reference.cpp",
         "templates.cpp",
-    ]),
+    ]) | _managed("cpp", "-gpu=managed"),
     "fortran": _sources([
         "async.f90",
         "atomic.f90",
@@ -86,7 +89,7 @@ PROGRAMS = {
         "fixed_form": {"srcs": ["check.f90", "fixed_form.f"]},
         "levels_debug": {"srcs": ["levels.f90"], "copts": _DEBUG},
         "routines": _routines("f90"),
-    },
+    } | _managed("f90"),
 }
 
 def openacc_tests(name, hdrs):
