@@ -13,6 +13,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Target/TargetMachine.h"
+#include "plugins/targets/nvptx/circular_data.h"
 
 namespace hetc::plugins {
 namespace {
@@ -141,6 +142,7 @@ llvm::Expected<std::string> CompileToPtx(codegen::DeviceProgram& program, llvm::
   LowerPrintf(device);
   if (llvm::Error error = LinkLibdevice(device, libdevice)) return error;
   codegen::RunPasses(device, "default<O3>", machine.get());
+  OpenCircularData(device);
 
   llvm::SmallString<0> ptx;
   llvm::raw_svector_ostream stream(ptx);
