@@ -1,6 +1,7 @@
 """Builds the programs of programs/, and checks their answers."""
 
 load("//plugins:built_in.bzl", "needs_plugins")
+load("//tests:program.bzl", "OFFLOAD_FLAGS")
 load(":one_command.bzl", "one_command")
 load(":suite.bzl", "TOLERANCES")
 
@@ -34,6 +35,11 @@ def benchmark(name, source, **kwargs):
         **kwargs
     )
 
+def built_name(source, kind):
+    """The name of the executable that `answer_tests` makes of a source."""
+    stem, suffix = source.split(".")
+    return "%s_%s_%s" % (stem, _LANGUAGES[suffix].name, kind)
+
 def answer_tests(name, kinds, number_bytes, arguments):
     """Makes, for each kind, a test that multicore and emu give the answer of a plain build.
 
@@ -43,13 +49,15 @@ def answer_tests(name, kinds, number_bytes, arguments):
       number_bytes: the size of the numbers that it computes with.
       arguments: its size and steps.
     """
-    stem, suffix = name.split(".")
-    language = _LANGUAGES[suffix]
-    plain = "%s_%s_plain" % (stem, language.name)
+    language = _LANGUAGES[name.split(".")[1]]
+    plain = built_name(name, "plain")
     benchmark(plain, name, compiler = "//third_party:%s_tool" % language.plain)
     for kind in kinds:
-        built = "%s_%s_%s" % (stem, language.name, kind)
-        benchmark(built, name, copts = ["-f" + kind, "-O3", "--offload-arch=cpu,emu"], target_compatible_with = needs_plugins(kind, "emu"))
+        built = built_name(name, kind)
+
+        # The GPU kit has the builds with directives.
+        archs = OFFLOAD_FLAGS + ["-v"] if kind == "openacc" else ["--offload-arch=cpu,emu"]
+        benchmark(built, name, copts = ["-f" + kind, "-O3"] + archs, target_compatible_with = needs_plugins(kind, "emu"))
         native.sh_test(
             name = built + "_test",
             size = "small",

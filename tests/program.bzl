@@ -1,11 +1,12 @@
 """Builds whole programs with hetc, and runs each as a test on every device that needs no GPU."""
 
-load("@hetc_cuda//:toolkit.bzl", "CUDA_PATH")
+load("@hetc_cuda//:toolkit.bzl", "CUDA_PATH", "HAS_NVCC_AND_CUBLAS")
 load("//bazel:defs.bzl", "hetc_binary", "hetc_library")
 load("//plugins:built_in.bzl", "if_built_in", "needs_plugins")
 
 # Without a CUDA toolkit or the target, Bazel reports the targets that carry this as SKIPPED.
 NEEDS_CUDA = ([] if CUDA_PATH else [Label("//tests:cuda_toolkit")]) + needs_plugins("nvptx")
+NEEDS_NVCC_AND_CUBLAS = NEEDS_CUDA if HAS_NVCC_AND_CUBLAS else [Label("//tests:cuda_toolkit")]
 
 # One build serves the tests and the GPU kit.
 OFFLOAD_FLAGS = ["--offload-arch=cpu"] + if_built_in("emu", ["--offload-arch=emu"]) + if_built_in(

@@ -11,6 +11,11 @@ kit="$TEST_TMPDIR/a folder/gpu_kit"
 grep -qE '^nbody_fortran +passed .* GFLOP/s .* GB/s$' "$TEST_TMPDIR/table"
 grep -qE '^[0-9]+ passed, 0 failed$' "$TEST_TMPDIR/table"
 
+# Without a GPU only hetc's side of each row runs.
+"$kit/run.sh" --device multicore --small --targets >"$TEST_TMPDIR/table" 2>&1 || true
+grep "FAILED: hetc's" "$TEST_TMPDIR/table" && exit 1
+grep -q '^triad  ' "$TEST_TMPDIR/table"
+
 printf '#!/bin/sh\necho wrong answer; exit 1\n' >"$kit/tests/planted.wrong"
 printf '#!/bin/sh\nexec sleep 30\n' >"$kit/tests/planted.slow"
 chmod +x "$kit"/tests/planted.*

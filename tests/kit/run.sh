@@ -12,6 +12,7 @@ Runs the programs whose names match the extended regular expression PATTERN; by 
   --sanitize TOOL   run the tests under compute-sanitizer: memcheck, racecheck, synccheck, initcheck
   --tests           run only the tests
   --benchmarks      run only the benchmarks
+  --targets         only time the benchmarks beside their CUDA versions, and judge the targets
   --small           give the benchmarks tiny inputs
 END
 }
@@ -30,6 +31,7 @@ while (($#)); do
     --timeout) limit=$2 && shift ;;
     --sanitize) sanitizer=$2 && shift ;;
     --tests | --benchmarks) folders=("${1#--}") ;;
+    --targets) folders=() ;;
     --small) scale=small ;;
     --help) usage && exit ;;
     -*) refuse "unknown option $1; see --help" ;;
@@ -38,6 +40,7 @@ while (($#)); do
   shift
 done
 if [[ -n $sanitizer ]]; then
+  ((${#folders[@]} > 0)) || refuse '--sanitize is for the tests, not for --targets'
   command -v compute-sanitizer >/dev/null || refuse 'compute-sanitizer is not on PATH'
   # Above the statuses that count as a program's own error exit.
   export HETC_TEST_WRAPPER="compute-sanitizer --tool $sanitizer --error-exitcode 200"
@@ -48,6 +51,10 @@ limit=${limit:-60}
 
 cd "$(dirname "$0")" || exit
 export ACC_DEVICE_TYPE=$device
+if [[ $device == nvidia ]] && command -v nvidia-smi >/dev/null; then
+  nvidia-smi --query-gpu=name,driver_version,compute_cap --format=csv,noheader
+fi
+((${#folders[@]} > 0)) || exec bash targets.sh "$scale" "$limit" "$pattern"
 logs=$(mktemp -d) || exit
 trap 'rm -r "$logs"' EXIT
 
@@ -56,6 +63,8 @@ select_programs() {
   [[ " ${folders[*]} " == *" $1 "* ]] || return 0
   for program in "$1"/*; do
     [[ $program == tests/cuda.* && $device != nvidia ]] && continue
+    # The other benchmarks are for --targets.
+    [[ $1 == benchmarks && ! $program =~ _(c|cpp|fortran)$ ]] && continue
     [[ $program != *.cases && ${program#*/} =~ $pattern ]] && echo "${program#*/}"
   done
 }
@@ -89,9 +98,6 @@ total=$((${#tests[@]} + ${#benchmarks[@]}))
 ((total > 0)) || refuse 'no program is selected'
 
 echo "device: $device"
-if [[ $device == nvidia ]] && command -v nvidia-smi >/dev/null; then
-  nvidia-smi --query-gpu=name,driver_version,compute_cap --format=csv,noheader
-fi
 for name in "${tests[@]}"; do
   while (($(jobs -pr | wc -l) >= jobs)); do wait -n; done
   run_test "$name" &
