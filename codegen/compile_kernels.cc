@@ -10,6 +10,7 @@
 #include "codegen/launch_code.h"
 #include "codegen/optimize.h"
 #include "codegen/privatize_scalars.h"
+#include "codegen/source_notes.h"
 #include "codegen/split_stages.h"
 #include "codegen/wide_atomics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -83,11 +84,13 @@ llvm::Error CheckNoLaunchInside(const Stages& stages) {
 
 llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
                                                              const KernelOptions& options) {
+  if (options.wants_device_code) NoteNames(host, CallsOf(host, kLaunchMarker));
   InlineLoopBodies(host);
   const llvm::SmallVector<llvm::CallInst*> launches = CallsOf(host, kLaunchMarker);
   const std::string file_id = launches.empty() && !options.wants_device_code ? "" : FileId(host);
   llvm::SmallVector<Stages> kernels;
   size_t named = 0;
+  if (options.wants_device_code) NoteCarriedScalars(host, launches);
   PrepareKernels(launches, options);
   for (llvm::CallInst* launch : launches) {
     MergeSizes(KernelOf(*launch), *launch);
@@ -97,6 +100,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
       stage->setName(KernelName(*stage, named++, file_id));
     }
   }
+  if (options.wants_device_code) NoteLines(host, launches);
   std::unique_ptr<llvm::Module> device =
       options.wants_device_code ? ExtractDeviceCode(host, file_id) : nullptr;
 

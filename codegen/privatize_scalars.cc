@@ -38,7 +38,9 @@ class Accesses {
     for (const MemoryUse& use : uses_) {
       // Perhaps one iteration alone writes it, for the code after the loop.
       if (!always_written && writes_.contains(use.User())) {
-        use.User()->clone()->insertBefore(use.User()->getIterator());
+        llvm::Instruction* shared = use.User()->clone();
+        shared->insertBefore(use.User()->getIterator());
+        shared->setNoSanitizeMetadata();  // If several do, that is no conflict of the program's.
       }
       Rebase(*use.use, &scalar_, copy);
     }

@@ -111,6 +111,11 @@ absl::StatusOr<int> RunCompileJob(const CommandLine& command, const plugins::Reg
     kinds.push_back(kind);
   }
   frontend::Hooks hooks = {.tracks_source = command.remarks && !kinds.empty()};
+  for (const std::string& arch : command.archs) {
+    // Device code says where its accesses come from, for the targets that check them.
+    HETC_ASSIGN_OR_RETURN(target, registry.FindTarget(arch));
+    hooks.tracks_source |= target->HasDeviceCode() && !kinds.empty();
+  }
   for (const plugins::OffloadKind* kind : kinds) kind->AddHooks(hooks);
   if (!kinds.empty()) {
     hooks.transform_module = [&](llvm::Module& host) -> llvm::Error {

@@ -14,6 +14,7 @@
 #include <string>
 #include <utility>
 
+#include "runtime/checks/watch.h"
 #include "runtime/cpu/running_kernel.h"
 #include "runtime/device_types.h"
 #include "runtime/error.h"
@@ -168,7 +169,13 @@ int32_t DefaultType(const HetcSite* site) {
   StartEvents();
   type = ChooseDefaultType(site);
   // A library with kernels may yet be loaded.
-  if (HasCode()) default_type = type;
+  if (HasCode() && default_type.exchange(type) == 0 && type != kHetcDeviceEmu &&
+      checks::WatchesClosely()) {
+    Warn(
+        Format("HETC_CHECK and HETC_TRANSACTIONS act only on emu, and the default device is %s; "
+               "build with --offload-arch=emu, and set ACC_DEVICE_TYPE=emu",
+               DeviceTypeName(type)));
+  }
   return type;
 }
 

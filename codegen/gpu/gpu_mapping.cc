@@ -72,6 +72,7 @@ MappedKernel MapKernelToGpu(llvm::Function& kernel, const GpuTarget& target,
   facts.needs = DefineNeeds(complete, given, storage, host);
   storage.PlaceTeamVariables(/*scratch=*/complete.getArg(given));
   GuardSingleMode(gang);
+  target.WatchLoops(complete);
   MapLoopsToGang(gang);
   storage.PlaceThreadVariables();
   variables.EmitTable(gang, facts);

@@ -36,6 +36,10 @@ class GpuTarget {
                                    llvm::Value* source) const = 0;
   // The address of the block's shared memory, as an ordinary pointer aligned to 64.
   virtual llvm::Value* EmitSharedMemory(llvm::IRBuilderBase& builder) const = 0;
+
+  // Sees the kernel just before its loops are mapped, and may add calls around their iterations. A
+  // step that such a call would hinder has to come first.
+  virtual void WatchLoops(llvm::Function& kernel) const {}
 };
 
 }  // namespace hetc::codegen

@@ -1,5 +1,5 @@
 // Flang leaves the values of its IR unnamed. This names them after the variables that the debug
-// records tie to them, as Clang does.
+// records tie to them, and the addresses of components after those, as Clang does.
 
 #ifndef HETC_FRONTEND_FLANG_VALUE_NAMES_H_
 #define HETC_FRONTEND_FLANG_VALUE_NAMES_H_

@@ -2,6 +2,7 @@
 
 #include "runtime/api/data_routines.h"
 
+#include "runtime/checks/regions.h"
 #include "runtime/context.h"
 #include "runtime/data/section.h"
 #include "runtime/device_choice.h"
@@ -229,6 +230,10 @@ void* acc_malloc(size_t bytes) {
   const HetcQueue& queue = rt::CurrentQueue(site);
   void* memory = bytes > 0 ? queue.context->pool().TryAllocate(&site, bytes) : nullptr;
   if (memory != nullptr) {
+    if (queue.device_type == kHetcDeviceEmu) {
+      const rt::Address begin = rt::AddressOf(memory);
+      rt::checks::AllRegions().Add({begin, begin + bytes, rt::checks::Region::Kind::kAllocated});
+    }
     rt::Notify(acc_ev_alloc, rt::OriginOf(site, queue),
                rt::DataEvent{nullptr, nullptr, memory, bytes});
   }

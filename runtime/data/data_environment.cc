@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/checks/regions.h"
 #include "runtime/context.h"
 #include "runtime/data/directive.h"
 #include "runtime/data/present_operands.h"
@@ -119,6 +120,7 @@ void DataEnvironment::Adopt(const Origin& origin, void* host, void* device, size
   }
   table_.Insert(
       {.begin = begin, .end = begin + bytes, .device = AddressOf(device), .site = *origin.site});
+  checks::AllRegions().Mirror(AddressOf(device), begin, bytes);
   Notify(acc_ev_create, origin, DataEvent{nullptr, host, device, bytes});
 }
 
@@ -136,6 +138,7 @@ void DataEnvironment::Disown(const Origin& origin, void* host) {
   }
   Notify(acc_ev_delete, origin,
          DataEvent{nullptr, host, PointerTo(mapping->device), mapping->end - begin});
+  checks::AllRegions().Mirror(mapping->device, 0, 0);
   table_.Erase(*mapping);
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "runtime/checks/regions.h"
 #include "runtime/error.h"
 #include "runtime/managed/managed_heap.h"
 
@@ -68,6 +69,10 @@ void Directive::Enter() {
     Mapping* mapping = mappings[i] = made[i] != nullptr ? made[i] : Find(part);
     if (part.outermost) {
       part.operand->device = PointerTo(mapping ? mapping->Translate(part.base) : part.base);
+    }
+    if (mapping != nullptr && origin_.device_type == kHetcDeviceEmu) {
+      checks::AllRegions().AddBase(mapping->device, mapping->Translate(part.base),
+                                   part.operand->name);
     }
     if (mapping == nullptr) {
       const bool is_pointer = part.Has(kHetcLookUp) && part.operand->rank <= 1 && part.base != 0;
@@ -272,6 +277,11 @@ Mapping& Directive::Map(const Part& first, Address end) {
   Mapping& mapping = table_.Insert({begin, end, AddressOf(allocation) + padding, allocation, name,
                                     origin_.site != nullptr ? *origin_.site : HetcSite{}});
   mapping.element_bytes = first.operand->dimensions[0].count;
+  if (origin_.device_type == kHetcDeviceEmu) {
+    checks::AllRegions().Add({mapping.device, mapping.Translate(end),
+                              checks::Region::Kind::kMapping, mapping.name, mapping.site, begin,
+                              end - begin});
+  }
   DataEvent event = EventFor(mapping);
   event.implicit = first.Has(kHetcImplicit);
   Notify(acc_ev_alloc, origin_, event);

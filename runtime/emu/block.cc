@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/checks/watch.h"
 #include "runtime/cpu/running_kernel.h"
 #include "runtime/emu/bad_addresses.h"
 #include "runtime/emu/fiber.h"
@@ -299,9 +300,18 @@ using hetc::runtime::running_thread;
 using hetc::runtime::Thread;
 
 const HetcEmuThread* hetc_emu_thread() { return &running_thread->place.xy; }
-void hetc_emu_block_barrier() { running_block->Wait(); }
+
+void hetc_emu_block_barrier() {
+  hetc::runtime::checks::PassBarrier(/*of_block=*/true);
+  running_block->Wait();
+}
+
 uint32_t hetc_emu_count_block(bool predicate) { return running_block->CountAtBarrier(predicate); }
-void hetc_emu_warp_barrier() { MeetLanes(0, kAllLanes); }
+
+void hetc_emu_warp_barrier() {
+  hetc::runtime::checks::PassBarrier(/*of_block=*/false);
+  MeetLanes(0, kAllLanes);
+}
 
 const HetcEmuOffers* hetc_emu_meet_lanes(uint64_t value, uint32_t mask) {
   return MeetLanes(value, mask == UINT32_MAX ? kAllLanes : mask);

@@ -5,6 +5,7 @@
 #define HETC_RUNTIME_EMU_BLOCK_H_
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "runtime/emu/grid_abi.h"
@@ -23,6 +24,7 @@ struct Grid : HetcEmuGrid {
   // Gets the first fault, which ends the launch. If it is null, a fault ends the program.
   std::atomic<HetcEmuFault>* fault = nullptr;
   uint32_t* workspace = nullptr;
+  size_t parameter_bytes = 0;  // Of a mapped kernel.
 };
 
 // Runs blocks [begin, end), counted with x fastest.

@@ -6,6 +6,9 @@
 #include <cstring>
 #include <string_view>
 
+#include "runtime/checks/check_abi.h"
+#include "runtime/checks/regions.h"
+#include "runtime/checks/watch.h"
 #include "runtime/cpu/cpu_device.h"
 #include "runtime/cpu/team.h"
 #include "runtime/emu/block.h"
@@ -27,7 +30,8 @@ void RunSlots(const void* context, int64_t begin, int64_t end) {
   const auto& grid = *static_cast<const Grid*>(context);
   const int64_t share = grid.BlockCount() / SlotCount(grid);
   const int64_t extra = grid.BlockCount() % SlotCount(grid);
-  RunBlocks(grid, begin * share + std::min(begin, extra), end * share + std::min(end, extra));
+  checks::RunCheckedBlocks(grid, begin * share + std::min(begin, extra),
+                           end * share + std::min(end, extra));
 }
 
 bool IsWide(std::string_view archs) {
@@ -54,7 +58,8 @@ void RunMappedKernel(const Launch& launch) {
                 .threads = {static_cast<uint32_t>(launch.sizes.lanes),
                             static_cast<uint32_t>(launch.sizes.workers), 1}}};
   std::ranges::copy(launch.sizes.gangs, grid.blocks);
-  RunGrid(grid);
+  grid.parameter_bytes = launch.parameter_bytes;
+  checks::WatchesClosely() ? checks::RunWatchedGrid(grid) : RunGrid(grid);
 }
 
 class EmuDevice final : public CpuDevice {
@@ -76,15 +81,27 @@ class EmuDevice final : public CpuDevice {
     return memory != nullptr ? memory + kMarginBytes : nullptr;
   }
   void Free(void* memory, size_t bytes) override {
+    checks::AllRegions().Remove(AddressOf(memory), bytes);
     CpuDevice::Free(static_cast<char*>(memory) - kMarginBytes, bytes + 2 * kMarginBytes);
   }
   void* AllocateManaged(size_t bytes) override {
     void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory != MAP_FAILED ? memory : nullptr;
+    if (memory == MAP_FAILED) return nullptr;
+    hetc_emu_expose(memory, bytes);
+    return memory;
   }
-  void FreeManaged(void* memory, size_t bytes) override { munmap(memory, bytes); }
+  void FreeManaged(void* memory, size_t bytes) override {
+    hetc_emu_withdraw(memory);
+    munmap(memory, bytes);
+  }
   void Recycle(void* memory, size_t bytes) override {
     std::memset(static_cast<char*>(memory) - kMarginBytes, kGarbageByte, bytes + 2 * kMarginBytes);
+    checks::AllRegions().Add({AddressOf(memory), AddressOf(memory) + bytes});
+  }
+  // The checks compare the device's memory with the host's, which must then stand still.
+  std::unique_ptr<Stream> NewStream(const HetcSite* site, bool asynchronous) override {
+    if (!checks::WatchesClosely()) return CpuDevice::NewStream(site, asynchronous);
+    return checks::WatchStream(CpuDevice::NewStream(site, /*asynchronous=*/false));
   }
   int Suitability(const HetcImage& image) const override {
     return IsWide(image.arch) == HasWideWarps() ? 1 : 0;

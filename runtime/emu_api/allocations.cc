@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/checks/check_abi.h"
 #include "runtime/emu/grid_abi.h"
 #include "runtime/immortal.h"
 
@@ -49,6 +50,7 @@ bool Remember(const void* memory, size_t bytes, Memory kind) {
     --before;
     if (before->first + before->second.bytes > address) return false;
   }
+  hetc_emu_expose(memory, bytes);
   return known.by_address.try_emplace(address, Allocation{bytes, kind}).second;
 }
 
@@ -59,6 +61,7 @@ bool Forget(const void* memory, std::initializer_list<Memory> kinds) {
   if (found == known.by_address.end() || std::ranges::count(kinds, found->second.kind) == 0) {
     return false;
   }
+  hetc_emu_withdraw(memory);
   known.by_address.erase(found);
   return true;
 }
@@ -83,6 +86,7 @@ void FreeAllocations() {
   std::erase_if(known.by_address, [](const auto& entry) {
     const Memory kind = entry.second.kind;
     if (kind == Memory::kVariable || kind == Memory::kManagedVariable) return false;
+    hetc_emu_withdraw(reinterpret_cast<void*>(entry.first));
     if (kind != Memory::kRegistered) hetc_emu_release(reinterpret_cast<void*>(entry.first));
     return true;
   });

@@ -13,6 +13,7 @@
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "plugins/status.h"
 #include "plugins/target.h"
+#include "plugins/targets/emu/checks.h"
 #include "plugins/targets/emu/emu_toolchain.h"
 #include "runtime/emu/grid_abi.h"
 
@@ -53,15 +54,9 @@ class EmulatedGpu : public codegen::GpuTarget {
     return EmitField(builder, builder.getPtrTy(), offsetof(HetcEmuThread, shared));
   }
 
- private:
-  static llvm::CallInst* EmitRuntimeCall(llvm::IRBuilderBase& builder, llvm::StringRef name,
-                                         llvm::Type* result,
-                                         llvm::ArrayRef<llvm::Value*> operands) {
-    llvm::CallInst* call = codegen::EmitCall(builder, name, result, operands);
-    call->getCalledFunction()->addFnAttr(codegen::kProvidedAttribute);
-    return call;
-  }
+  void WatchLoops(llvm::Function& kernel) const override { plugins::WatchLoops(kernel); }
 
+ private:
   static llvm::Value* EmitField(llvm::IRBuilderBase& builder, llvm::Type* type, size_t offset) {
     llvm::CallInst* thread = EmitRuntimeCall(builder, "hetc_emu_thread", builder.getPtrTy(), {});
     thread->setDoesNotAccessMemory();
@@ -133,10 +128,10 @@ class EmuTarget : public Target {
     HETC_RETURN_IF_ERROR(link.run_passes(*program->device));
     RedirectTraps(*program->device);
     // Threads run one at a time, so loop optimisations would buy little for their compile time.
-    codegen::RunPasses(
-        *program->device,
-        "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),globaldce",
-        link.host);
+    codegen::RunPasses(*program->device, "function(sroa,early-cse),globaldce", link.host);
+    WatchAccesses(*program->device);
+    codegen::RunPasses(*program->device, "function(instcombine<no-verify-fixpoint>,simplifycfg)",
+                       link.host);
     if (link.prints_assembly) PrintAssembly(*program->device, *link.host);
     if (llvm::Linker::linkModules(*program->host, std::move(program->device))) {
       return Failure("cannot link the kernels for 'emu'");
