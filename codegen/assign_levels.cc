@@ -3,6 +3,7 @@
 #include "codegen/memory_uses.h"
 #include "codegen/routine_attributes.h"
 #include "codegen/slice.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
 namespace hetc::codegen {
@@ -27,6 +28,10 @@ bool IsDimensionFree(const Loop& loop, unsigned dimension) {
   return true;
 }
 
+bool SuitsAnyThreads(const llvm::AllocaInst& variable) {
+  return variable.hasMetadata(kPerThreadMetadata) || variable.hasMetadata(kTallyMetadata);
+}
+
 // Whether a loop of workers or lanes leaves something in its gang's own variables for the code
 // around it. Shared out among gangs, it would leave each of them only a part.
 bool WorksForItsGang(llvm::Function& function, const Loop& loop) {
@@ -47,7 +52,7 @@ bool WorksForItsGang(llvm::Function& function, const Loop& loop) {
       written_inside |= use.writes && !is_outside(use.User());
       read_outside |= !use.writes && is_outside(use.User());
     }
-    return written_inside && read_outside && !variable->hasMetadata(kPerThreadMetadata);
+    return written_inside && read_outside && !SuitsAnyThreads(*variable);
   });
 }
 
@@ -97,7 +102,7 @@ bool HandsOnScalar(const Loop& loop) {
 // a temporary in each iteration, which many threads could not.
 bool WritesOuterVariable(const Loop& loop) {
   return llvm::any_of(AllocasOf(*loop.begin->getFunction()), [&](llvm::AllocaInst* variable) {
-    if (variable->hasMetadata(kPerThreadMetadata)) return false;
+    if (SuitsAnyThreads(*variable)) return false;
     bool written_inside = false;
     bool used_outside = false;
     for (const MemoryUse& use : MemoryUsesOf(variable)) {
@@ -162,12 +167,30 @@ bool CallsGangRoutine(llvm::BasicBlock& block) {
   });
 }
 
+bool HasChunks(const Loop& loop) {
+  auto* known = llvm::dyn_cast<llvm::ConstantInt>(loop.begin->getArgOperand(kLoopChunk));
+  return known == nullptr || known->getSExtValue() > 0;
+}
+
+Loop* SoleGangLoop(LoopNest& nest) {
+  llvm::SmallVector<Loop*> found;
+  for (Loop& loop : nest.Loops()) {
+    if ((loop.Request() & kGangDimensionMask) != 0) found.push_back(&loop);
+  }
+  if (found.size() != 1) return nullptr;
+  Loop& loop = *found.front();
+  const bool is_free = loop.end != nullptr && loop.next != nullptr && !HasChunks(loop) &&
+                       !llvm::isPotentiallyReachable(loop.end, loop.begin) &&
+                       llvm::none_of(*loop.begin->getFunction(), CallsGangRoutine);
+  return is_free ? &loop : nullptr;
+}
+
 void AssignCpuLevels(llvm::Function& function) {
   LoopNest nest(function);
   AssignGangs(function, nest, DeviceFamily::kCpu);
 }
 
-void AssignGpuLevels(llvm::Function& kernel, DeviceFamily family) {
+void AssignGpuGangs(llvm::Function& kernel, DeviceFamily family) {
   LoopNest nest(kernel);
   AssignGangs(kernel, nest, family);
   for (const Loop& loop : nest.Loops()) {
@@ -175,6 +198,10 @@ void AssignGpuLevels(llvm::Function& kernel, DeviceFamily family) {
     if ((loop.Request() & kThreadLevels) != 0) WarnOfLostLevels(loop);
     loop.SetRequest(loop.Request() & kGangDimensionMask);
   }
+}
+
+void AssignGpuThreads(llvm::Function& kernel) {
+  LoopNest nest(kernel);
   const bool lanes_are_given = AttributeOf(kernel, kLanesAttribute) != "0";
   unsigned used = 0;
   for (const Loop& loop : nest.Loops()) {

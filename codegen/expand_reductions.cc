@@ -12,15 +12,6 @@
 namespace hetc::codegen {
 namespace {
 
-// Up to this many scalars are written out one by one, and so can live in registers.
-constexpr uint64_t kMostUnrolled = 16;
-
-Reducer ReducerOf(const llvm::CallInst& marker) {
-  const auto kind = static_cast<ScalarKind>(ConstantOperand(marker, kReduceKind));
-  return {static_cast<ReductionOperator>(ConstantOperand(marker, kReduceOperator)), kind,
-          Reducer::TypeFor(marker.getContext(), kind, ConstantOperand(marker, kReduceBits))};
-}
-
 // Gives `inner` an accumulator of its own for the fields in `reduces`, if it writes to `outer`.
 void Inherit(const Loop& inner, llvm::AllocaInst* outer, llvm::ArrayRef<llvm::CallInst*> reduces) {
   llvm::SmallVector<MemoryUse> uses = MemoryUsesOf(outer);
@@ -103,7 +94,7 @@ void ForEachScalar(llvm::CallInst* marker,
   llvm::IRBuilder<> builder(marker);
   llvm::Value* count = marker->getArgOperand(kReduceCount);
   auto emit_at = [&](llvm::Value* index) {
-    const uint64_t bytes = marker->getDataLayout().getTypeAllocSize(ReducerOf(*marker).type);
+    const uint64_t bytes = marker->getDataLayout().getTypeAllocSize(ReducerOfField(*marker).type);
     llvm::Value* element = builder.CreateMul(builder.CreateUDiv(index, count),
                                              marker->getArgOperand(kReduceElementBytes));
     llvm::Value* within =
@@ -113,7 +104,7 @@ void ForEachScalar(llvm::CallInst* marker,
   };
   llvm::Value* scalars = builder.CreateMul(marker->getArgOperand(kReduceElements), count);
   auto* known = llvm::dyn_cast<llvm::ConstantInt>(scalars);
-  if (known != nullptr && known->getZExtValue() <= kMostUnrolled) {
+  if (known != nullptr && known->getZExtValue() <= kMostScalarsInRegisters) {
     for (uint64_t i = 0; i < known->getZExtValue(); ++i) emit_at(builder.getInt64(i));
   } else {
     llvm::Instruction* some = llvm::SplitBlockAndInsertIfThen(
@@ -128,13 +119,13 @@ void ForEachScalar(llvm::CallInst* marker,
 
 void ExpandIdentity(llvm::CallInst* marker) {
   ForEachScalar(marker, [&](llvm::IRBuilder<>& builder, llvm::Value* offset) {
-    builder.CreateStore(ReducerOf(*marker).Identity(),
+    builder.CreateStore(ReducerOfField(*marker).Identity(),
                         builder.CreateInBoundsPtrAdd(marker->getArgOperand(kReduceCopy), offset));
   });
 }
 
 void ExpandReduce(llvm::CallInst* marker, bool shared) {
-  const Reducer reducer = ReducerOf(*marker);
+  const Reducer reducer = ReducerOfField(*marker);
   ForEachScalar(marker, [&](llvm::IRBuilder<>& builder, llvm::Value* offset) {
     llvm::Value* partial = builder.CreateLoad(
         reducer.type, builder.CreateInBoundsPtrAdd(marker->getArgOperand(kReduceCopy), offset));
@@ -155,6 +146,12 @@ void ExpandReduce(llvm::CallInst* marker, bool shared) {
 }
 
 }  // namespace
+
+Reducer ReducerOfField(const llvm::CallInst& marker) {
+  const auto kind = static_cast<ScalarKind>(ConstantOperand(marker, kReduceKind));
+  return {static_cast<ReductionOperator>(ConstantOperand(marker, kReduceOperator)), kind,
+          Reducer::TypeFor(marker.getContext(), kind, ConstantOperand(marker, kReduceBits))};
+}
 
 void ExpandReductions(llvm::Function& function) {
   if (MarkersIn(function, kIdentityMarker).empty()) return;

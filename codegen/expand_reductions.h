@@ -9,9 +9,16 @@
 #ifndef HETC_CODEGEN_EXPAND_REDUCTIONS_H_
 #define HETC_CODEGEN_EXPAND_REDUCTIONS_H_
 
+#include "codegen/reducer.h"
 #include "llvm/IR/Function.h"
 
 namespace hetc::codegen {
+
+// Up to this many scalars are written out one by one, and so can live in registers.
+inline constexpr uint64_t kMostScalarsInRegisters = 16;
+
+// Of a `hetc.identity` or `hetc.reduce`.
+Reducer ReducerOfField(const llvm::CallInst& marker);
 
 // A loop that updates the accumulator of a reduction around it gets that reduction too.
 void ExpandReductions(llvm::Function& function);

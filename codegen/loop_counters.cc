@@ -42,12 +42,12 @@ llvm::Value* EmitDivideRoundingUp(llvm::IRBuilderBase& builder, llvm::Value* a, 
 }
 
 llvm::SmallVector<llvm::Value*> EmitIndices(llvm::IRBuilderBase& builder, llvm::Value* flat,
-                                            llvm::ArrayRef<llvm::Value*> trips) {
+                                            llvm::ArrayRef<llvm::Value*> trips, Divider divide) {
   llvm::SmallVector<llvm::Value*> indices(trips.size());
   for (size_t d = trips.size() - 1; d > 0; --d) {
     llvm::Value* trip =
         builder.CreateBinaryIntrinsic(llvm::Intrinsic::umax, trips[d], builder.getInt64(1));
-    llvm::Value* rest = builder.CreateUDiv(flat, trip);
+    llvm::Value* rest = divide ? divide(builder, flat, trip) : builder.CreateUDiv(flat, trip);
     indices[d] = builder.CreateNUWSub(flat, builder.CreateNUWMul(rest, trip));
     flat = rest;
   }

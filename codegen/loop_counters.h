@@ -14,9 +14,12 @@ void ExpandTotal(llvm::CallInst* total);
 llvm::Value* EmitProduct(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> factors);
 llvm::Value* EmitDivideRoundingUp(llvm::IRBuilderBase& builder, llvm::Value* a, llvm::Value* b);
 
+using Divider = llvm::function_ref<llvm::Value*(llvm::IRBuilderBase&, llvm::Value*, llvm::Value*)>;
+
 // The index in each dimension, outermost first, of the `flat`th iteration.
 llvm::SmallVector<llvm::Value*> EmitIndices(llvm::IRBuilderBase& builder, llvm::Value* flat,
-                                            llvm::ArrayRef<llvm::Value*> trips);
+                                            llvm::ArrayRef<llvm::Value*> trips,
+                                            Divider divide = nullptr);
 
 // A value of the header that starts as `first` and grows by `step` with each iteration.
 llvm::PHINode* AddCounter(const Loop& loop, llvm::Value* first, llvm::Value* step, bool no_wrap);

@@ -27,7 +27,10 @@ constexpr std::pair<llvm::StringLiteral, void (*)(llvm::Function&)> kSteps[] = {
     {"hetc-split-stages", [](llvm::Function& kernel) { SplitStages(kernel); }},
     {"hetc-expand-reductions", ExpandReductions},
     {"hetc-assign-gpu-levels",
-     [](llvm::Function& kernel) { AssignGpuLevels(kernel, DeviceFamily::kNvidia); }},
+     [](llvm::Function& kernel) {
+       AssignGpuGangs(kernel, DeviceFamily::kNvidia);
+       AssignGpuThreads(kernel);
+     }},
     {"hetc-map-to-cpu", [](llvm::Function& kernel) { MapKernelToCpu(kernel, {}); }},
     {"hetc-tune-for-cpu",
      [](llvm::Function& kernel) { MapKernelToCpu(kernel, {.optimizes = true}); }},

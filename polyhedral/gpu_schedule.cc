@@ -59,6 +59,8 @@ class Arranger {
     const Strides strides(model_, band, outer);
     const size_t lane = parallel - 1;
     bool pays = false;
+    bool by_row = false;
+    bool by_lane = false;
     for (const auto [i, access] : llvm::enumerate(strides.Accesses())) {
       const bool is_read_only =
           access->variable->writes.intersect_domain(band.instances).is_empty().is_true();
@@ -70,8 +72,12 @@ class Arranger {
       if (is_shared || is_transposed) band.staged.push_back(access);
       // A value that a whole row of threads reads at once comes from the cache as fast.
       pays |= is_transposed || (is_shared && parallel > 1);
+      by_row |= parallel > 1 && strides.Of(i, lane) == Stride::kNone;
+      by_lane |= parallel > 1 && strides.Of(i, lane) != Stride::kNone && is_shared;
     }
-    if (!pays) band.staged.clear();
+    // The mapping tiles contractions, for registers too, unless the user has chosen the sizes.
+    if (!pays || (by_row && by_lane && tile_sizes_.empty() && block_sizes_.empty()))
+      band.staged.clear();
   }
 
   static int64_t Lanes(const Band& band, int64_t factor) {

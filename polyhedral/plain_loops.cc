@@ -1,6 +1,6 @@
 #include "polyhedral/plain_loops.h"
 
-#include "codegen/cpu/vector_unit.h"
+#include "codegen/lockstep/vector_unit.h"
 #include "codegen/device_code.h"
 #include "codegen/flatten.h"
 #include "codegen/kernel_form.h"

@@ -97,21 +97,21 @@ void TreeEmitter::createFor(isl_ast_node* node) {
     create(loop.body().release());
     IDToValue.erase(name.get());
   };
-  if (cpu_kernel_site_ == nullptr) {
+  if (kernel_site_ == nullptr) {
     llvm::BasicBlock* exit = nullptr;
     body(polly::createLoop(first, last, step, Builder, LI, DT, exit, test));
     Builder.SetInsertPoint(exit, exit->begin());
     return;
   }
-  // The CPU's mapping reads marker loops.
+  // The mappings read marker loops.
   llvm::Value* length = Builder.CreateNSWSub(last, first);
   if (test == llvm::CmpInst::ICMP_SLE) length = Builder.CreateNSWAdd(length, Builder.getInt64(1));
   llvm::Value* trips =
       Builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, length, Builder.getInt64(0));
   if (step != Builder.getInt64(1)) trips = codegen::EmitDivideRoundingUp(Builder, trips, step);
-  const bool is_parallel = parallel_counter_ == kParallelMark + name.name();
+  const bool is_parallel = !on_gpu_ && parallel_counter_ == kParallelMark + name.name();
   EmitMarkerLoop(
-      trips, cpu_kernel_site_, is_parallel ? kVectorLoop | codegen::kRequestNoGang : 0, 0,
+      trips, kernel_site_, is_parallel ? kVectorLoop | codegen::kRequestNoGang : 0, 0,
       [&](llvm::ArrayRef<llvm::Value*> indices) {
         body(codegen::EmitInduction(Builder, indices.front(), first, step, /*no_wrap=*/true));
       });
@@ -172,9 +172,9 @@ void TreeEmitter::EmitLaunch(const Kernel& kernel, const isl::ast_expr& call) {
   }
   pending.last = EmitIf(Builder.getTrue(), [&] {
     pending.first = Builder.GetInsertBlock();
-    if (!on_gpu_ && !kernel.grid.empty()) cpu_kernel_site_ = pending.site;
+    if (!kernel.grid.empty()) kernel_site_ = pending.site;
     EmitKernelBody(kernel, pending.site);
-    cpu_kernel_site_ = nullptr;
+    kernel_site_ = nullptr;
   });
   pending_.kernels.push_back(pending);
 }
@@ -184,7 +184,7 @@ void TreeEmitter::EmitKernelBody(const Kernel& kernel, llvm::Value* site) {
   for (const Variable* scalar : kernel.private_scalars) {
     llvm::AllocaInst* own = Builder.CreateAlloca(scalar->info->getElementType());
     MoveScalar(*scalar, own);
-    if (!on_gpu_) scalars.push_back(own);
+    if (kernel.threads.empty()) scalars.push_back(own);
   }
   for (const Tile& tile : kernel.tiles) {
     tile.buffer.handle->setBasePtr(Builder.CreateAlloca(

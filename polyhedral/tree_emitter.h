@@ -47,8 +47,8 @@ class TreeEmitter : public polly::IslNodeBuilder {
   PendingKernels& pending_;
   llvm::Value* queue_ = nullptr;
   bool on_gpu_ = false;
-  llvm::Value* cpu_kernel_site_ = nullptr;  // Set inside a kernel that the CPU's team runs.
-  const Copy* copy_ = nullptr;              // Whose tree is being emitted.
+  llvm::Value* kernel_site_ = nullptr;  // Set inside a kernel that has parallel loops.
+  const Copy* copy_ = nullptr;          // Whose tree is being emitted.
   std::string parallel_counter_;
   std::map<const Variable*, llvm::Value*> slots_;
 };

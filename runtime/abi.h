@@ -361,6 +361,7 @@ enum HetcKernelFlags : uint32_t {
   kHetcSynchronizes = 1U << 0,   // It has barriers or shuffles.
   kHetcWarpPerWorker = 1U << 1,  // Each worker's lanes must be exactly one warp.
   kHetcCombinesGangs = 1U << 2,  // Each gang ends in an atomic update, so fewer gangs are better.
+  kHetcWholeGangs = 1U << 3,     // Each gang has exactly `max_threads` threads.
 };
 
 // A GPU-mapped kernel. A gang is a block; x counts its lanes and y its workers. A level that is

@@ -91,9 +91,12 @@ int64_t DefaultGangs(const LoadedKernel& kernel, const HetcSizes& sizes, int64_t
 LaunchShape ChooseShape(const LoadedKernel& kernel, const HetcSizes& asked, const HetcNeeds& needs,
                         const GridLimits& limits) {
   HetcSizes sizes = {{1, 1, 1}};
-  const bool is_free = asked.gangs[0] <= 0 && asked.workers <= 0;
-  const int64_t threads =
-      is_free ? DefaultThreads(kernel, needs.gang_iterations, limits.warp_size) : kDefaultThreads;
+  int64_t threads = kDefaultThreads;
+  if ((kernel.code->flags & kHetcWholeGangs) != 0) {
+    threads = kernel.code->max_threads;
+  } else if (asked.gangs[0] <= 0 && asked.workers <= 0) {
+    threads = DefaultThreads(kernel, needs.gang_iterations, limits.warp_size);
+  }
   sizes.lanes = ChooseLanes(kernel, asked.lanes, threads, limits.warp_size);
   sizes.workers = ChooseWorkers(kernel, asked.workers, threads, sizes.lanes, limits.warp_size);
   int64_t scratch = Times(1, needs.scratch_per_worker) + Times(sizes.lanes, needs.scratch_per_lane);

@@ -90,9 +90,12 @@ void GuardLoad(llvm::LoadInst& load, llvm::Value* is_reached) {
     zeros->setAlignment(llvm::Align(kZeroBytes));
   }
   load.setOperand(0, builder.CreateSelect(is_reached, load.getPointerOperand(), zeros));
-  const llvm::AAMDNodes tags = load.getAAMetadata();
-  load.dropUnknownNonDebugMetadata();
-  load.setAAMetadata(tags);
+  load.dropPoisonGeneratingMetadata();
+  using llvm::LLVMContext;
+  for (const unsigned kind : {LLVMContext::MD_noundef, LLVMContext::MD_dereferenceable,
+                              LLVMContext::MD_dereferenceable_or_null,
+                              LLVMContext::MD_invariant_group, LLVMContext::MD_access_group})
+    load.setMetadata(kind, nullptr);
 }
 
 llvm::Value* Unguarded(llvm::Value* address) {

@@ -202,7 +202,7 @@ std::optional<Polynomial> IndexSpace::ExactTrips(llvm::Value* trips) {
   if (llvm::ICmpInst::isGT(test) || llvm::ICmpInst::isGE(test)) std::swap(left, right);
   const Polynomial low = Signed(left);
   const Polynomial high = Signed(right);
-  const Polynomial count = Signed(positive);
+  Polynomial count = Signed(positive);
   if (!is_signed) assumed_.insert({low, high});
   const bool includes_bound = !llvm::ICmpInst::isStrictPredicate(test);
   if (count == high - low || (includes_bound && count == high - low + 1)) return count;

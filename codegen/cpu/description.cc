@@ -5,9 +5,9 @@
 #include <cstdlib>
 
 #include "codegen/arguments.h"
-#include "codegen/cpu/lockstep/nest.h"
-#include "codegen/cpu/lockstep/operations.h"
 #include "codegen/cpu/shares.h"
+#include "codegen/lockstep/nest.h"
+#include "codegen/lockstep/operations.h"
 #include "codegen/memory_uses.h"
 #include "codegen/reducer.h"
 #include "codegen/slice.h"
@@ -222,7 +222,7 @@ class Describer {
  private:
   std::optional<Polynomial> MostTrips(unsigned axis, Mirror& mirror) {
     Domain domain = nest_.domains.Of(space_.LoopOf(axis).body.front());
-    const Polynomial count = nest_.domains.End(axis) - nest_.domains.First(axis);
+    Polynomial count = nest_.domains.End(axis) - nest_.domains.First(axis);
     if (mirror.CanCompute(count, space_)) return count;
     for (unsigned other = space_.AxisCount(); other-- > 0;) {
       if (other != axis) domain = domain.Without(other);

@@ -4,9 +4,8 @@
 
 #include "codegen/analysis/absolute_counters.h"
 #include "codegen/assign_levels.h"
-#include "codegen/cpu/lockstep/nest.h"
+#include "codegen/lockstep/nest.h"
 #include "codegen/loop_counters.h"
-#include "llvm/Analysis/CFG.h"
 #include "runtime/abi.h"
 
 namespace hetc::codegen {
@@ -31,11 +30,6 @@ std::pair<llvm::Value*, llvm::Value*> EmitGangPlace(llvm::IRBuilderBase& builder
   return {id, EmitField(builder, gang, offsetof(HetcGang, count) + offset)};
 }
 
-bool HasChunks(const Loop& loop) {
-  auto* known = llvm::dyn_cast<llvm::ConstantInt>(loop.begin->getArgOperand(kLoopChunk));
-  return known == nullptr || known->getSExtValue() > 0;
-}
-
 Share EmitShare(llvm::IRBuilderBase& builder, const Loop& loop, llvm::Value* total,
                 llvm::Value* gang) {
   if ((loop.Request() & kGangDimensionMask) == 0) return {builder.getInt64(0), total};
@@ -57,16 +51,9 @@ Share EmitShare(llvm::IRBuilderBase& builder, const Loop& loop, llvm::Value* tot
 
 void MarkOnlyGangLoop(llvm::Function& kernel) {
   LoopNest nest(kernel);
-  llvm::SmallVector<Loop*> found;
-  for (Loop& loop : nest.Loops()) {
-    if ((loop.Request() & kGangDimensionMask) != 0) found.push_back(&loop);
-  }
-  if (found.size() != 1) return;
-  Loop& loop = *found.front();
-  const bool is_free = loop.end != nullptr && loop.next != nullptr && !HasChunks(loop) &&
-                       !llvm::isPotentiallyReachable(loop.end, loop.begin) &&
-                       llvm::none_of(kernel, CallsGangRoutine);
-  if (!is_free) return;
+  const Loop* sole = SoleGangLoop(nest);
+  if (sole == nullptr) return;
+  const Loop& loop = *sole;
   llvm::MDNode* mark = llvm::MDNode::get(kernel.getContext(), {});
   loop.begin->setMetadata(kOnlyMetadata, mark);
   if (!lockstep::Nest::CanHold(loop)) return;

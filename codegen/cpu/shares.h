@@ -22,11 +22,9 @@ std::pair<llvm::Value*, llvm::Value*> EmitGangPlace(llvm::IRBuilderBase& builder
 Share EmitShare(llvm::IRBuilderBase& builder, const Loop& loop, llvm::Value* total,
                 llvm::Value* gang);
 
-bool HasChunks(const Loop& loop);
 
-// Marks the kernel's one gang loop, if it runs at most once and its chunks are not given. Programs
-// expect other gang loops with equal trip counts to be shared out alike; this one may be in any
-// way.
+
+// Marks the kernel's SoleGangLoop.
 void MarkOnlyGangLoop(llvm::Function& kernel);
 // That loop, or the fallback that it left behind; or null.
 Loop* OnlyGangLoop(LoopNest& nest);

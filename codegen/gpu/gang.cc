@@ -34,7 +34,7 @@ Gang::Gang(const GpuTarget& target, llvm::Function& kernel, MappedKernel& facts)
     facts.levels |= levels;
     if ((levels & kHetcGang) != 0) facts.gang_loop_levels &= levels;
   }
-  facts.gang_loop_levels &= facts.levels;
+  facts.gang_loop_levels &= (facts.flags & kHetcWholeGangs) != 0 ? +kHetcGang : facts.levels;
   for (const Loop& loop : nest.Loops()) {
     if (TeamIn(&loop) == Team::kWorker) facts.flags |= kHetcWarpPerWorker;
     if (loop.parent == nullptr && !loop.Markers(kTotalMarker).empty()) {
@@ -50,6 +50,11 @@ Gang::Gang(const GpuTarget& target, llvm::Function& kernel, MappedKernel& facts)
   const int64_t workers = Has(kHetcWorker) ? AskedFor(kernel, kWorkersAttribute) : 1;
   facts.max_threads = std::clamp<int64_t>(llvm::alignToPowerOf2(lanes * workers, warp),
                                           kUsualMostThreads, kMostThreads);
+}
+
+int64_t Gang::IterationsAtOnce(const Loop& loop) const {
+  if ((facts_.flags & kHetcWholeGangs) == 0) return 1;
+  return static_cast<int64_t>(MostTeams(TeamIn(&loop)));
 }
 
 Team Gang::TeamIn(const Loop* loop) const {

@@ -32,6 +32,10 @@ class Gang {
   // The most teams of this kind that a gang can have.
   uint64_t MostTeams(Team team) const;
 
+  // By which a launch's count of the gang loop's iterations is to be divided. It is one unless the
+  // gang's size is fixed, for then the runtime does not have to know the loop's levels.
+  int64_t IterationsAtOnce(const Loop& loop) const;
+
   // These are i64. `levels` are LoopRequest bits, and pick the threads that are counted.
   llvm::Value* EmitThreadId(llvm::IRBuilderBase& builder, unsigned levels) const;
   llvm::Value* EmitThreadCount(llvm::IRBuilderBase& builder, unsigned levels) const;

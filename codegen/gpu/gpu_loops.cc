@@ -1,5 +1,6 @@
 #include "codegen/gpu/gpu_loops.h"
 
+#include "codegen/gpu/index_arithmetic.h"
 #include "codegen/gpu/totals.h"
 #include "codegen/loop_counters.h"
 
@@ -17,9 +18,10 @@ struct Schedule {
 
   llvm::Value* EmitIteration(llvm::IRBuilderBase& builder, llvm::Value* counter) const {
     if (chunk == nullptr) return counter;
-    llvm::Value* round = builder.CreateMul(builder.CreateUDiv(counter, chunk), gang_count);
-    llvm::Value* start = builder.CreateMul(builder.CreateAdd(round, gang_id), chunk);
-    return builder.CreateAdd(start, builder.CreateURem(counter, chunk));
+    llvm::Value* round = EmitQuotient(builder, counter, chunk);
+    llvm::Value* start =
+        builder.CreateMul(builder.CreateAdd(builder.CreateMul(round, gang_count), gang_id), chunk);
+    return builder.CreateAdd(start, builder.CreateSub(counter, builder.CreateMul(round, chunk)));
   }
 };
 
@@ -46,14 +48,35 @@ Schedule EmitSchedule(llvm::IRBuilderBase& builder, const Gang& gang, const Loop
   return schedule;
 }
 
+// Neither the start nor the stride is taken past the end, so the counter cannot wrap.
+void CountIn32Bits(llvm::IRBuilderBase& builder, const Loop& loop, const Schedule& schedule,
+                   llvm::Value* total) {
+  auto narrow = [&](llvm::Value* value) {
+    return builder.CreateTrunc(builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, value, total),
+                               builder.getInt32Ty());
+  };
+  llvm::Value* end = narrow(total);
+  llvm::Value* stride =
+      schedule.stride == builder.getInt64(1) ? builder.getInt32(1) : narrow(schedule.stride);
+  llvm::Value* counter = AddCounter(loop, narrow(schedule.first), stride, /*no_wrap=*/false);
+  builder.SetInsertPoint(loop.next);
+  llvm::Value* more = builder.CreateICmpULT(counter, end);
+  ReplaceControl(loop, more,
+                 EmitIndices(builder, builder.CreateZExt(counter, total->getType()), loop.Trips(),
+                             EmitQuotient));
+}
+
 void MapLoop(const Gang& gang, const Loop& loop) {
   llvm::IRBuilder<> builder(loop.Preheader()->getTerminator());
   llvm::Value* total = EmitProduct(builder, loop.Trips());
   const Schedule schedule = EmitSchedule(builder, gang, loop, total);
+  if (schedule.chunk == nullptr && loop.Markers(kStoreLastMarker).empty() && FitsIn31Bits(total))
+    return CountIn32Bits(builder, loop, schedule, total);
   llvm::Value* counter = AddCounter(loop, schedule.first, schedule.stride, /*no_wrap=*/true);
   builder.SetInsertPoint(loop.next);
   llvm::Value* iteration = schedule.EmitIteration(builder, counter);
-  const llvm::SmallVector<llvm::Value*> indices = EmitIndices(builder, iteration, loop.Trips());
+  const llvm::SmallVector<llvm::Value*> indices =
+      EmitIndices(builder, iteration, loop.Trips(), EmitQuotient);
   ReplaceControl(loop, builder.CreateICmpSLT(iteration, total), indices);
   ReplaceLastStores(loop, [&](llvm::IRBuilderBase& after) {
     llvm::Value* last = schedule.EmitIteration(after, after.CreateSub(counter, schedule.stride));

@@ -24,6 +24,12 @@ class GpuTarget {
   virtual HetcDeviceType DeviceType() const = 0;
   virtual DeviceFamily Family() const = 0;
   virtual unsigned WarpSize() const = 0;
+  // About how many threads keep the GPU busy. A smaller nest gives each thread one iteration.
+  virtual int64_t BusyThreads() const { return int64_t{1} << 17; }
+  // An i1 that is the same for a whole launch: whether its loops have to run as they are written.
+  virtual llvm::Value* EmitKeepsLoops(llvm::IRBuilderBase& builder) const {
+    return builder.getFalse();
+  }
 
   // An i32.
   virtual llvm::Value* EmitIndex(llvm::IRBuilderBase& builder, Index index,

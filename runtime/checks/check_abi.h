@@ -43,6 +43,8 @@ const HetcAccess* hetc_emu_access(const HetcAccess* access, const void* address,
                                   const void* base, const HetcAccess* unwritten);
 void hetc_emu_compute(const HetcAccess* unwritten);
 
+// Whether iterations are watched, and so must not be merged into tiles.
+int32_t hetc_emu_keeps_loops();
 // Around a parallel loop, and before each of the thread's iterations. `levels` are HetcLevels.
 void hetc_emu_begin_loop(const HetcSite* site, uint32_t levels, uint32_t gang_dimension);
 void hetc_emu_next_iteration();

@@ -223,6 +223,8 @@ void hetc_emu_next_iteration() {
   if (watch != nullptr) watch->iterations.NextIteration(checks::Place());
 }
 
+int32_t hetc_emu_keeps_loops() { return watch != nullptr && watch->checks.Any() ? 1 : 0; }
+
 void hetc_emu_end_loop() {
   if (watch != nullptr) watch->iterations.EndLoop(checks::Place());
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "codegen/cpu/lockstep/operations.h"
+#include "codegen/lockstep/operations.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 namespace hetc::codegen::lockstep {

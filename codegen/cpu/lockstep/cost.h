@@ -6,7 +6,7 @@
 
 #include "llvm/ADT/MapVector.h"
 
-#include "codegen/cpu/lockstep/plan.h"
+#include "codegen/cpu/lockstep/choose_plan.h"
 
 namespace hetc::codegen::lockstep {
 

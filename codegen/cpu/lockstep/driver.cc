@@ -2,9 +2,9 @@
 
 #include <cstddef>
 
-#include "codegen/cpu/lockstep/panels.h"
+#include "codegen/lockstep/panels.h"
 #include "codegen/cpu/lockstep/streaming_store.h"
-#include "codegen/cpu/lockstep/widen.h"
+#include "codegen/lockstep/widen.h"
 #include "codegen/loop_counters.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -15,11 +15,6 @@ namespace {
 
 // In a shorter row, a masked start costs more than accesses that straddle cache lines.
 constexpr int64_t kFewestAlignedVectors = 16;
-
-struct Range {
-  llvm::Value* first;
-  llvm::Value* end;
-};
 
 // The access to which a loop with no loops inside aligns its vectors. A store that straddles two
 // cache lines costs the most.
@@ -116,9 +111,6 @@ class Driver {
   llvm::Value* Least(llvm::Value* a, llvm::Value* b) {
     return builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, a, b);
   }
-  llvm::Value* Greatest(llvm::Value* a, llvm::Value* b) {
-    return builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, a, b);
-  }
   llvm::Value* Plus(llvm::Value* a, int64_t b) {
     return builder_.CreateAdd(a, builder_.getInt64(b));
   }
@@ -134,11 +126,7 @@ class Driver {
   }
 
   Range Evaluate(const Hull& hull) {
-    Range range = {builder_.getInt64(INT64_MIN), builder_.getInt64(INT64_MAX)};
-    for (const Polynomial& first : hull.firsts)
-      range.first = Greatest(range.first, Evaluate(first));
-    for (const Polynomial& end : hull.ends) range.end = Least(range.end, Evaluate(end));
-    return {range.first, Greatest(range.first, range.end)};
+    return EmitRange(builder_, hull, [&](unsigned s) { return ValueOf(s); });
   }
 
   Range RangeOf(std::optional<size_t> position) {
@@ -149,20 +137,9 @@ class Driver {
 
   void StartAccumulators() {
     for (const Accumulator& accumulator : nest_.accumulators) {
-      Wide& variables = accumulators_.emplace_back(
-          tile_.Spread(Wide::Uniform(accumulator.reducer.Identity()), WholeTile()));
-      for (llvm::Value*& piece : variables.pieces) {
-        llvm::BasicBlock& top = before_->getParent()->getEntryBlock();
-        llvm::Value* variable = llvm::IRBuilder<>(&top, top.begin()).CreateAlloca(piece->getType());
-        builder_.CreateStore(std::exchange(piece, variable), variable);
-      }
+      accumulators_.push_back(tile_.NewVariables(
+          tile_.Spread(Wide::Uniform(accumulator.reducer.Identity()), WholeTile())));
     }
-  }
-
-  Wide Load(Wide variables) {
-    for (llvm::Value*& piece : variables.pieces)
-      piece = builder_.CreateLoad(llvm::cast<llvm::AllocaInst>(piece)->getAllocatedType(), piece);
-    return variables;
   }
 
   void FinishAccumulators() {
@@ -170,7 +147,7 @@ class Driver {
       auto combine = [&](llvm::Value* a, llvm::Value* b) {
         return accumulator.reducer.Combine(builder_, a, b);
       };
-      llvm::Value* total = tile_.Fold(Load(variables), 0, combine).pieces[0];
+      llvm::Value* total = tile_.Fold(tile_.Load(variables), 0, combine).pieces[0];
       accumulator.value->replaceAllUsesWith(
           combine(accumulator.value->getIncomingValueForBlock(before_), total));
     }
@@ -383,14 +360,11 @@ class Driver {
       symbols_[AxisAt(*plan_.across)] = tile_.Count(first_lane);
     }
     const auto carried =
-        llvm::map_to_vector(accumulators_, [&](const Wide& variables) { return Load(variables); });
+        llvm::map_to_vector(accumulators_, [&](const Wide& variables) { return tile_.Load(variables); });
     const llvm::SmallVector<Wide> next =
         Widen(tile_, body_, structure_, symbols_, carried, active, known);
     for (const auto [variables, old, value] : llvm::zip(accumulators_, carried, next)) {
-      const Wide kept =
-          tile_.Spread(tile_.Select(tile_.And(active, is_real), value, old), WholeTile());
-      for (const auto [variable, piece] : llvm::zip(variables.pieces, kept.pieces))
-        builder_.CreateStore(piece, variable);
+      tile_.Store(tile_.Select(tile_.And(active, is_real), value, old), variables);
     }
   }
 

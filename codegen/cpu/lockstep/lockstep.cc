@@ -7,8 +7,10 @@
 #include "codegen/analysis/dependences.h"
 #include "codegen/analysis/restructure.h"
 
+#include "codegen/assign_levels.h"
+#include "codegen/cpu/lockstep/choose_plan.h"
 #include "codegen/cpu/lockstep/driver.h"
-#include "codegen/cpu/prepare_loops.h"
+#include "codegen/lockstep/prepare_loops.h"
 #include "codegen/cpu/shares.h"
 #include "llvm/Support/FormatVariadic.h"
 

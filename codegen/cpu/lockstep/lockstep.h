@@ -12,7 +12,7 @@
 #ifndef HETC_CODEGEN_CPU_LOCKSTEP_LOCKSTEP_H_
 #define HETC_CODEGEN_CPU_LOCKSTEP_LOCKSTEP_H_
 
-#include "codegen/cpu/vector_unit.h"
+#include "codegen/lockstep/vector_unit.h"
 #include "codegen/kernel_form.h"
 
 namespace hetc::codegen::lockstep {

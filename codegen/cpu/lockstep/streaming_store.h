@@ -4,7 +4,7 @@
 #ifndef HETC_CODEGEN_CPU_LOCKSTEP_STREAMING_STORE_H_
 #define HETC_CODEGEN_CPU_LOCKSTEP_STREAMING_STORE_H_
 
-#include "codegen/cpu/lockstep/plan.h"
+#include "codegen/lockstep/plan.h"
 
 namespace hetc::codegen::lockstep {
 

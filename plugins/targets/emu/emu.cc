@@ -28,6 +28,9 @@ class EmulatedGpu : public codegen::GpuTarget {
   codegen::DeviceFamily Family() const override { return codegen::DeviceFamily::kNvidia; }
   unsigned WarpSize() const override { return is_wide_ ? kHetcEmuWideWarpSize : kHetcEmuWarpSize; }
 
+  // So few that small programs run what large ones do on a GPU.
+  int64_t BusyThreads() const override { return 256; }
+
   llvm::Value* EmitIndex(llvm::IRBuilderBase& builder, Index index,
                          unsigned dimension) const override {
     constexpr size_t kFields[] = {
@@ -52,6 +55,13 @@ class EmulatedGpu : public codegen::GpuTarget {
 
   llvm::Value* EmitSharedMemory(llvm::IRBuilderBase& builder) const override {
     return EmitField(builder, builder.getPtrTy(), offsetof(HetcEmuThread, shared));
+  }
+
+  llvm::Value* EmitKeepsLoops(llvm::IRBuilderBase& builder) const override {
+    llvm::CallInst* keeps =
+        EmitRuntimeCall(builder, "hetc_emu_keeps_loops", builder.getInt32Ty(), {});
+    keeps->setDoesNotAccessMemory();
+    return builder.CreateIsNotNull(keeps);
   }
 
   void WatchLoops(llvm::Function& kernel) const override { plugins::WatchLoops(kernel); }
