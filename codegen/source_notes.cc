@@ -101,7 +101,7 @@ class Names {
 
   std::string Find(Value* value) {
     if (auto* step = dyn_cast<llvm::GEPOperator>(value)) {
-      const std::string whole = Of(step->getPointerOperand());
+      std::string whole = Of(step->getPointerOperand());
       const llvm::StringRef member = members_.lookup(MemberOf(*step));
       auto* type = dyn_cast<llvm::StructType>(step->getSourceElementType());
       if (member.empty() || whole.empty()) return whole;
@@ -115,7 +115,7 @@ class Names {
     auto* instruction = dyn_cast<Instruction>(value);
     if (instruction == nullptr) return "";
     if (isa<llvm::LoadInst>(value)) {
-      const std::string name = Of(instruction->getOperand(0));
+      std::string name = Of(instruction->getOperand(0));
       return name.empty() ? OwnName(*value) : name;
     }
     if (!isa<llvm::PHINode, llvm::SelectInst, llvm::InsertValueInst, llvm::ExtractValueInst,
@@ -151,7 +151,8 @@ class Names {
     auto* call = function.hasOneUse() ? dyn_cast<llvm::CallBase>(function.user_back()) : nullptr;
     if (call != nullptr && call->getCalledFunction() == &function &&
         (!parameter.hasName() || function.hasFnAttribute(llvm::Attribute::AlwaysInline))) {
-      return Of(call->getArgOperand(parameter.getArgNo()));
+      std::string name = Of(call->getArgOperand(parameter.getArgNo()));
+      return name.empty() ? OwnName(parameter) : name;
     }
     return OwnName(parameter);
   }
@@ -293,13 +294,10 @@ bool FeedsOthers(const Scalar& scalar) {
 }
 
 // A gang runs its own iterations in order, so they may count or sum in a variable of the gang's.
-bool MayUseGangsVariable(const Loop& loop, const Variable& variable, const Scalar& scalar) {
-  if (loop.AsksAnywhere(kThreadLevels | kRequestNoGang)) return false;
-  if (loop.AsksAnywhere(kGangDimensionMask)) return variable.is_read_outside || FeedsOthers(scalar);
-  for (const Loop* outer = loop.parent; outer != nullptr; outer = outer->parent) {
-    if (outer->IsIndependentAnywhere()) return false;
-  }
-  return variable.is_read_outside;
+// A loop with no levels is kept in order if the code after it uses the variable.
+bool RunsInOrder(const Loop& loop, const Variable& variable, const Scalar& scalar) {
+  if (loop.AsksAnywhere(kThreadLevels)) return false;
+  return variable.is_read_outside || (loop.AsksAnywhere(kGangDimensionMask) && FeedsOthers(scalar));
 }
 
 // A read and a write, if every iteration that writes the variable has read it before.
@@ -319,7 +317,7 @@ std::pair<Instruction*, Instruction*> FindCarried(llvm::AllocaInst& alloca, cons
       return read != scalar.reads.end() ? *read : nullptr;
     };
     if (!scalar.writes.empty() && llvm::all_of(scalar.writes, read_before) &&
-        !MayUseGangsVariable(loop, variable, scalar)) {
+        !RunsInOrder(loop, variable, scalar)) {
       return {read_before(scalar.writes.front()), scalar.writes.front()};
     }
   }

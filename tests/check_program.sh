@@ -28,6 +28,10 @@ run() {
   done
   output=$(env "${environment[@]}" "${wrapper[@]}" "$program" "$@" 2>&1 </dev/null)
   status=$?
+  # Under HETC_CHECK emu has one thread and no queues, so a run that succeeds is made without it too.
+  [[ $status == 0 && ${HETC_CHECK:-0} != 0 ]] || return 0
+  output=$(env HETC_CHECK=0 "${environment[@]}" "${wrapper[@]}" "$program" "$@" 2>&1 </dev/null)
+  status=$?
 }
 
 fail() {

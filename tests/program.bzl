@@ -48,7 +48,7 @@ def program(name, copts = [], hdrs = [], archived_srcs = [], archived_copts = []
         **(shared | kwargs)
     )
 
-def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", **kwargs):
+def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", reads_stale_data = False, **kwargs):
     """Builds a program once, and makes the tests NAME_multicore and NAME_emu.
 
     Args:
@@ -56,6 +56,7 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", **kwa
       copts: flags beside the kind's and the archs.
       cases: the runs to make, in check_program.sh's format. The default is one that must succeed.
       kind: the flag that turns offloading on.
+      reads_stale_data: whether kernels read, on purpose, copies of data that the host has changed.
       **kwargs: passed to `program`.
     """
     program(
@@ -66,10 +67,17 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", **kwa
         **kwargs
     )
     for device in ["multicore", "emu"]:
-        run_test(name, device, cases)
+        run_test(name, device, cases, checks = "unwritten,conflicts" if reads_stale_data else "1")
 
-def run_test(name, device, cases = None):
-    """Makes the test NAME_DEVICE, which runs the program `name` on that device."""
+def run_test(name, device, cases = None, checks = "1"):
+    """Makes the test NAME_DEVICE, which runs the program `name` on that device.
+
+    Args:
+      name: the program.
+      device: its ACC_DEVICE_TYPE.
+      cases: as for program_tests.
+      checks: its HETC_CHECK, on emu.
+    """
     data = [":" + name] + ([cases] if cases else [])
     native.sh_test(
         name = "%s_%s" % (name, device),
@@ -77,6 +85,6 @@ def run_test(name, device, cases = None):
         srcs = [Label("//tests:check_program.sh")],
         args = ["$(rootpath %s)" % file for file in data],
         data = data,
-        env = {"ACC_DEVICE_TYPE": device, "ACC_NUM_CORES": "3"},
+        env = {"ACC_DEVICE_TYPE": device, "ACC_NUM_CORES": "3"} | ({"HETC_CHECK": checks} if device == "emu" else {}),
         target_compatible_with = needs_plugins("emu") if device == "emu" else [],
     )

@@ -160,7 +160,11 @@ class Binder {
   }
 
   Value* MakeHome(const Binding& binding, Value* address) {
-    if (binding.kind == Kind::kOperand) return Result(binding);
+    if (binding.kind == Kind::kOperand) {
+      // For messages about a private copy.
+      if (isa<llvm::AllocaInst>(address)) Result(binding)->setName(address->getName() + ".bound");
+      return Result(binding);
+    }
     if (binding.kind == Kind::kAlias) return construct_.SlotValue(binding.alias);
     llvm::Type* type = TypeOf(binding);
     const llvm::Align alignment(binding.alignment);

@@ -29,7 +29,7 @@ std::string NameOf(const Region& region) {
 // The variable as the kernel names it, or else as its data clause does.
 std::string NameOf(const Fault& fault, const Region* region) {
   if (fault.access->name != nullptr) return Format("'%s'", fault.access->name);
-  return region != nullptr && !region->name.empty() ? NameOf(*region) : "memory";
+  return region != nullptr && !region->name.empty() ? NameOf(*region) : "an array";
 }
 
 std::string PlaceIn(const Region& region, const Fault& fault) {

@@ -125,9 +125,9 @@ static void Conflicts(double* a, double* b, int n) {
     }
   }
   if (Is("no_private_in_gang")) {
-#pragma acc parallel loop gang copy(a[0 : n])
+    double row[2];
+#pragma acc parallel loop gang copy(a[0 : n]) private(row)
     for (int i = 0; i < 10; ++i) {
-      double row[2];
       row[0] = row[1] = 0;
 #pragma acc loop vector
       for (int j = 0; j < 10; ++j) {

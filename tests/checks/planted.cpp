@@ -92,7 +92,7 @@ void Conflicts(float* a, int n) {
 #pragma acc parallel loop gang copy(a[0 : n])
     for (int i = 0; i < 10; ++i) {
       float dot = 0;
-#pragma acc loop
+#pragma acc loop vector
       for (int j = 0; j < 10; ++j) {
         dot += a[i * 10 + j];  // @no_inner_reduction error: .* conflict: one reads 'dot'
       }

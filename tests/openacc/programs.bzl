@@ -92,6 +92,9 @@ PROGRAMS = {
     } | _managed("f90"),
 }
 
+# These show that the device has a copy of its own.
+_READ_STALE_DATA = ["compute", "data", "declare", "devices"]
+
 def openacc_tests(name, hdrs):
     """Declares the programs and tests of one language.
 
@@ -100,4 +103,4 @@ def openacc_tests(name, hdrs):
       hdrs: the files that its programs include.
     """
     for program, attributes in PROGRAMS[name].items():
-        program_tests(name = program, hdrs = hdrs, **attributes)
+        program_tests(name = program, hdrs = hdrs, reads_stale_data = program in _READ_STALE_DATA, **attributes)
