@@ -10,6 +10,7 @@
 #include "runtime/emu/emu_device.h"
 #include "runtime/error.h"
 #include "runtime/nvidia/nvidia_device.h"
+#include "runtime/radeon/radeon_device.h"
 
 namespace hetc::runtime {
 namespace {
@@ -23,7 +24,7 @@ constinit DeviceType types[kDeviceTypeSlots] = {
     {"host", kHetcDeviceHost, FindHostDevices},
     {"not_host", kHetcDeviceNotHost},
     {"nvidia", kHetcDeviceNvidia, FindNvidiaDevices, true, "/dev/nvidiactl"},
-    {"radeon", kHetcDeviceRadeon, nullptr, true},
+    {"radeon", kHetcDeviceRadeon, FindRadeonDevices, true, "/dev/kfd"},
     {"multicore", kHetcDeviceMulticore, FindMulticoreDevices},
     {"opencl", kHetcDeviceOpenCl, nullptr, true},
     {"emu", kHetcDeviceEmu, FindEmuDevices},

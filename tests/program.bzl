@@ -1,6 +1,7 @@
 """Builds whole programs with hetc, and runs each as a test on every device that needs no GPU."""
 
 load("@hetc_cuda//:toolkit.bzl", "CUDA_PATH", "HAS_NVCC_AND_CUBLAS")
+load("@hetc_rocm//:rocm.bzl", "ROCM_PATH")
 load("//bazel:defs.bzl", "hetc_binary", "hetc_library")
 load("//plugins:built_in.bzl", "if_built_in", "needs_plugins")
 
@@ -8,11 +9,13 @@ load("//plugins:built_in.bzl", "if_built_in", "needs_plugins")
 NEEDS_CUDA = ([] if CUDA_PATH else [Label("//tests:cuda_toolkit")]) + needs_plugins("nvptx")
 NEEDS_NVCC_AND_CUBLAS = NEEDS_CUDA if HAS_NVCC_AND_CUBLAS else [Label("//tests:cuda_toolkit")]
 
+NEEDS_ROCM = ([] if ROCM_PATH else [Label("//tests:rocm_device_libraries")]) + needs_plugins("amdgpu")
+
 # One build serves the tests and the GPU kit.
 OFFLOAD_FLAGS = ["--offload-arch=cpu"] + if_built_in("emu", ["--offload-arch=emu"]) + if_built_in(
     "nvptx",
     ["--offload-arch=sm_90", "--cuda-path=" + CUDA_PATH] if CUDA_PATH else [],
-)
+) + if_built_in("amdgpu", ["--offload-arch=gfx90a,gfx1100"] if ROCM_PATH else [])
 
 _KIND_FLAGS = ["-fopenacc", "-fpolyhedral"]
 
@@ -48,7 +51,7 @@ def program(name, copts = [], hdrs = [], archived_srcs = [], archived_copts = []
         **(shared | kwargs)
     )
 
-def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", reads_stale_data = False, **kwargs):
+def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", reads_stale_data = False, wide = False, **kwargs):
     """Builds a program once, and makes the tests NAME_multicore and NAME_emu.
 
     Args:
@@ -57,13 +60,26 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", reads
       cases: the runs to make, in check_program.sh's format. The default is one that must succeed.
       kind: the flag that turns offloading on.
       reads_stale_data: whether kernels read, on purpose, copies of data that the host has changed.
+      wide: also builds NAME_wave64, whose tests run warps of 64 on `emu` and on the mock `radeon`.
       **kwargs: passed to `program`.
     """
+    needs = needs_plugins(*[flag[2:] for flag in _KIND_FLAGS if flag in [kind] + copts + kwargs.get("archived_copts", [])])
+    if wide:
+        program(
+            name = name + "_wave64",
+            testonly = True,
+            copts = [kind, "--offload-arch=emu:wave64,gfx90a"] + copts,
+            deps = [Label("//tests/mock_hip")],
+            target_compatible_with = needs + NEEDS_ROCM + needs_plugins("emu"),
+            **kwargs
+        )
+        for device in ["emu", "radeon"]:
+            run_test(name + "_wave64", device, cases)
     program(
         name = name,
         copts = [kind] + OFFLOAD_FLAGS + copts,
         cases = cases,
-        target_compatible_with = needs_plugins(*[flag[2:] for flag in _KIND_FLAGS if flag in [kind] + copts + kwargs.get("archived_copts", [])]),
+        target_compatible_with = needs,
         **kwargs
     )
     for device in ["multicore", "emu"]:

@@ -30,6 +30,13 @@ bool Idle(const HetcSite& site, int wait_arg, int number) {
   return marker == nullptr || marker->Reached();
 }
 
+// Null on the runtime's other devices. A plugin's back end may stand for either vendor.
+void* NativeStream(const HetcSite& site, int async_arg, HetcDeviceType vendor) {
+  const HetcQueue& queue = *hetc_queue(&site, 1, async_arg);
+  const bool is_foreign = queue.device_type != vendor && queue.device_type <= kHetcDeviceEmu;
+  return is_foreign ? nullptr : queue.stream->Native();
+}
+
 bool AllIdle(const HetcSite& site, int number) {
   return std::ranges::all_of(rt::RequireDevice(&site, kHetcCurrent, number).queues().MarkAll(),
                              &rt::Marker::Reached);
@@ -181,6 +188,8 @@ void acc_set_default_async(int async_arg) {
 }
 
 void* acc_get_cuda_stream(int async_arg) {
-  const HetcSite site = {__func__};
-  return hetc_queue(&site, 1, async_arg)->stream->Native();
+  return NativeStream({__func__}, async_arg, kHetcDeviceNvidia);
+}
+void* acc_get_hip_stream(int async_arg) {
+  return NativeStream({__func__}, async_arg, kHetcDeviceRadeon);
 }

@@ -144,6 +144,7 @@ int hetc_wait_any_f(int count, int* waits) {
 int hetc_get_default_async_f() { return acc_get_default_async(); }
 void hetc_set_default_async_f(int async) { acc_set_default_async(async); }
 void* hetc_get_cuda_stream_f(int async) { return acc_get_cuda_stream(async); }
+void* hetc_get_hip_stream_f(int async) { return acc_get_hip_stream(async); }
 
 void* hetc_malloc_f(const Descriptor* bytes) { return acc_malloc(Count({"acc_malloc"}, bytes)); }
 void hetc_free_f(void* device) { acc_free(device); }

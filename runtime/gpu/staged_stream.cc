@@ -150,7 +150,7 @@ void StagedStream::Send(const HetcSite* site, void* device, const void* host, si
   // `host` may be pinned, and the driver would then read it later.
   const std::vector<char> pageable(upload.from, upload.from + bytes);
   upload.from = pageable.data();
-  bytes <= kSmallBytes ? Submit(site, upload) : UploadNow(site, upload);
+  IsSmallUpload(upload) ? Submit(site, upload) : UploadNow(site, upload);
 }
 
 std::shared_ptr<Marker> StagedStream::Mark() {
@@ -188,10 +188,14 @@ void StagedStream::Drain(const HetcSite* site) {
   collected_bytes_ = 0;
 }
 
+bool StagedStream::IsSmallUpload(const PitchedTransfer& transfer) const {
+  return (queues_small_uploads_ || !asynchronous_) && IsUpload(transfer) && transfer.rows == 1 &&
+         transfer.bytes <= kSmallBytes;
+}
+
 bool StagedStream::IsWorthStaging(const PitchedTransfer& transfer) {
   const bool driver_does_well =
-      asynchronous_ ? IsUpload(transfer) && transfer.rows == 1 && transfer.bytes <= kSmallBytes
-                    : BytesOf(transfer) < kLeastPipelinedBytes;
+      asynchronous_ ? IsSmallUpload(transfer) : BytesOf(transfer) < kLeastPipelinedBytes;
   const Rows host = HostSideOf(transfer);
   return !driver_does_well && IsPageable(PointerTo(host.begin)) &&
          IsPageable(PointerTo(host.end() - 1));

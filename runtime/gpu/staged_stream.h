@@ -39,8 +39,12 @@ class StagedStream : public Stream {
   void* Native() final;
 
  protected:
-  StagedStream(PinnedBuffers& buffers, bool asynchronous)
-      : buffers_(buffers), asynchronous_(asynchronous) {}
+  // `queues_small_uploads`: the driver copies their pageable source, and does not wait for the
+  // stream.
+  StagedStream(PinnedBuffers& buffers, bool asynchronous, bool queues_small_uploads = true)
+      : buffers_(buffers),
+        asynchronous_(asynchronous),
+        queues_small_uploads_(queues_small_uploads) {}
 
   // The vendor's stream adds the work of Zero, Run and After.
   WorkLog& log() const { return log_; }
@@ -63,6 +67,7 @@ class StagedStream : public Stream {
   void Submit(const HetcSite* site, const PitchedTransfer& transfer);
   void Drain(const HetcSite* site);
 
+  bool IsSmallUpload(const PitchedTransfer& transfer) const;
   bool IsWorthStaging(const PitchedTransfer& transfer);
   bool ReserveOwnBuffer(size_t bytes);
   bool Collect(const HetcSite* site, const PitchedTransfer& download);
@@ -72,6 +77,7 @@ class StagedStream : public Stream {
 
   PinnedBuffers& buffers_;
   const bool asynchronous_;
+  const bool queues_small_uploads_;
   WorkLog& log_ = WorkLog::New();
   std::atomic<bool> lent_ = false;  // Others may put work on it.
 

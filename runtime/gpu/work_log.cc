@@ -1,6 +1,9 @@
 #include "runtime/gpu/work_log.h"
 
 #include <algorithm>
+#include <cinttypes>
+#include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <mutex>
 
@@ -51,6 +54,19 @@ std::vector<const HetcSite*> WorkLog::Suspects() const {
     if (site != nullptr && std::ranges::count(sites, site) == 0) sites.push_back(site);
   }
   return sites;
+}
+
+bool LaunchesBlock(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr && std::strcmp(value, "1") == 0;
+}
+
+std::string DescribeLaunch(const Launch& launch) {
+  const HetcSizes& sizes = launch.sizes;
+  return Format("the launch of %" PRId64 ",%" PRId64 ",%" PRId64 " gangs of %" PRId64
+                " workers, %" PRId64 " lanes and %" PRId64 " shared bytes",
+                sizes.gangs[0], sizes.gangs[1], sizes.gangs[2], sizes.workers, sizes.lanes,
+                launch.loaded->code->shared_bytes);
 }
 
 void FailInKernel(const HetcSite* noticed, const std::string& fault, const char* advice) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "runtime/abi.h"
+#include "runtime/device.h"
 
 namespace hetc::runtime {
 
@@ -37,6 +38,12 @@ class WorkLog {
   std::atomic<uint64_t> finished_ = 0;
   std::array<std::atomic<const HetcSite*>, 1024> recent_ = {};
 };
+
+// Whether the vendor's variable of that name asks that each launch be waited for.
+bool LaunchesBlock(const char* variable);
+
+// For the message of one that fails.
+[[gnu::cold]] std::string DescribeLaunch(const Launch& launch);
 
 // Fails at the kernel that caused `fault`, which showed in a call at `noticed`. If there are
 // several that may have, it names them, and `advice` on how to tell which.

@@ -123,6 +123,8 @@ void* acc_present_or_create(const void* data_arg, size_t bytes);
 
 /* The CUstream of a queue; null if the current device is not an NVIDIA GPU. */
 void* acc_get_cuda_stream(int async_arg);
+/* The hipStream_t of a queue; null if the current device is not an AMD GPU. */
+void* acc_get_hip_stream(int async_arg);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

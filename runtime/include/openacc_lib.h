@@ -225,6 +225,13 @@
         end function
       end interface
 
+      interface acc_get_hip_stream
+        function hetc_get_hip_stream_f(async_arg) bind(c)
+          integer(4), value :: async_arg
+          integer(8) :: hetc_get_hip_stream_f
+        end function
+      end interface
+
       interface acc_malloc
         function hetc_malloc_f(bytes) bind(c)
           use, intrinsic :: iso_c_binding, only: c_ptr

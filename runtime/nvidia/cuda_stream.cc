@@ -1,9 +1,6 @@
 #include "runtime/nvidia/cuda_stream.h"
 
-#include <cinttypes>
 #include <cstdint>
-#include <cstdlib>
-#include <cstring>
 
 #include "runtime/error.h"
 #include "runtime/gpu/staged_stream.h"
@@ -46,21 +43,6 @@ class Event final : public Marker {
   uint64_t submitted_;
 };
 
-bool LaunchesBlock() {
-  const char* value = std::getenv("CUDA_LAUNCH_BLOCKING");
-  return value != nullptr && std::strcmp(value, "1") == 0;
-}
-
-[[gnu::cold]] void CheckLaunch(Result result, const Launch& launch) {
-  const HetcSizes& sizes = launch.sizes;
-  Check(result, &launch.kernel->site,
-        Format("the launch of %" PRId64 ",%" PRId64 ",%" PRId64 " gangs of %" PRId64
-               " workers, %" PRId64 " lanes and %" PRId64 " shared bytes",
-               sizes.gangs[0], sizes.gangs[1], sizes.gangs[2], sizes.workers, sizes.lanes,
-               launch.loaded->code->shared_bytes)
-            .c_str());
-}
-
 class CudaStream final : public StagedStream {
  public:
   CudaStream(const HetcSite* site, Handle context, PinnedBuffers& buffers, bool asynchronous)
@@ -90,7 +72,7 @@ class CudaStream final : public StagedStream {
     const Result result = driver.cuLaunchKernel(
         launch.loaded->function, sizes.gangs[0], sizes.gangs[1], sizes.gangs[2], sizes.lanes,
         sizes.workers, 1, launch.loaded->code->shared_bytes, stream_, parameters, nullptr);
-    if (result != kSuccess) CheckLaunch(result, launch);
+    if (result != kSuccess) Check(result, site, DescribeLaunch(launch).c_str());
     log().Add(site);
     if (launches_block_) Synchronize(site);
   }
@@ -160,7 +142,7 @@ class CudaStream final : public StagedStream {
 
   Handle context_;
   Handle stream_ = nullptr;
-  const bool launches_block_ = LaunchesBlock();
+  const bool launches_block_ = LaunchesBlock("CUDA_LAUNCH_BLOCKING");
 };
 
 }  // namespace

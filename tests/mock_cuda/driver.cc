@@ -203,7 +203,8 @@ void Emulate(const HetcDeviceKernel& code, HetcEmuGrid grid,
       .site = code.kernel->site,
       .run = code.emulated,
       .shared_extent = grid.dynamic_shared_bytes,
-      .flags = (code.flags & kHetcSynchronizes) != 0 ? kHetcEmuThreadsWait : 0U};
+      .flags = ((code.flags & kHetcSynchronizes) != 0 ? kHetcEmuThreadsWait : 0U) |
+               (machine.has_wide_warps ? kHetcEmuWideWarps : 0U)};
   grid.kernel = &kernel;
   grid.parameter = parameter.data();
   grid.dynamic_shared_bytes = 0;

@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "runtime/emu/grid_abi.h"
 #include "tests/mock_cuda/mock_cuda.h"
 
 namespace hetc::mock_cuda {
@@ -36,11 +37,13 @@ int SearchObject(dl_phdr_info* object, size_t /*unused*/, void* argument) {
          at += 8) {
       const auto& image = *reinterpret_cast<const HetcImage*>(at);
       if (image.abi_version != kHetcAbiVersion || image.device_type != kHetcDeviceEmu ||
-          !IsLoaded(*object, image.arch) || std::strcmp(image.arch, "emu") != 0) {
+          !IsLoaded(*object, image.arch) || std::strncmp(image.arch, "emu", 3) != 0) {
         continue;
       }
       for (const HetcDeviceKernel& kernel : std::span(image.kernels, image.kernel_count)) {
-        if (std::strcmp(kernel.symbol, search.symbol) == 0) search.found = &kernel;
+        if (std::strcmp(kernel.symbol, search.symbol) != 0) continue;
+        search.found = &kernel;
+        TheMachine().has_wide_warps = std::strcmp(image.arch, kHetcEmuWideArch) == 0;
       }
     }
   }

@@ -88,7 +88,8 @@ struct Machine {
   std::deque<Context> contexts;
   std::list<Stream> streams;
   std::map<const char*, Allocation, std::less<>> allocations;
-  Result fault = kSuccess;  // Of a kernel. Every later call returns it.
+  bool has_wide_warps = false;  // In the code that FindEmulated has found.
+  Result fault = kSuccess;      // Of a kernel. Every later call returns it.
 
   std::recursive_mutex mutex;
   std::map<std::string, int64_t, std::less<>> counts;

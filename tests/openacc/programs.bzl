@@ -95,6 +95,12 @@ PROGRAMS = {
 # These show that the device has a copy of its own.
 _READ_STALE_DATA = ["compute", "data", "declare", "devices"]
 
+# Those that depend on the width of a warp, or use most of a back end.
+_WIDE = {
+    "c": ["async", "atomic", "data", "levels", "loops", "mapping", "reductions", "three_level_reduction"],
+    "fortran": ["levels", "reductions"],
+}
+
 def openacc_tests(name, hdrs):
     """Declares the programs and tests of one language.
 
@@ -103,4 +109,4 @@ def openacc_tests(name, hdrs):
       hdrs: the files that its programs include.
     """
     for program, attributes in PROGRAMS[name].items():
-        program_tests(name = program, hdrs = hdrs, reads_stale_data = program in _READ_STALE_DATA, **attributes)
+        program_tests(name = program, hdrs = hdrs, reads_stale_data = program in _READ_STALE_DATA, wide = program in _WIDE.get(name, []), **attributes)

@@ -22,7 +22,7 @@ PROGRAMS = {
         "copts": _EXACT + ["-fopenacc", "-fmanaged-memory"],
     },
     "parity_guard_partial_write": {"srcs": ["parity_guard_partial_write.c"]},
-    "schedules": _compared("schedules.c"),
+    "schedules": _compared("schedules.c") | {"wide": True},
     "schedules_tiled": _compared("schedules.c", [
         "-O0",
         "-g",

@@ -210,6 +210,8 @@ class AmdgpuTarget final : public Target {
   }
 
   std::vector<std::string> NativeArchs() const override {
+    // Many processors have a GPU in them, whose owners do not compute on it.
+    if (!FindRocmDeviceLibraries(options_).ok() && !FindHip(options_).ok()) return {};
     std::vector<std::string> archs = InstalledAmdArchs();
     llvm::erase_if(archs, [&](const std::string& arch) { return !Canonicalize(arch).ok(); });
     return archs;

@@ -28,13 +28,15 @@ void AddInHardwareWhereExact(llvm::AtomicRMWInst& addition) {
   llvm::Instruction* large = nullptr;
   llvm::Instruction* small = nullptr;
   llvm::SplitBlockAndInsertIfThenElse(is_large, addition.getIterator(), &large, &small);
-  builder.SetInsertPoint(&addition);
-  llvm::PHINode* old = builder.CreatePHI(addition.getType(), 2);
-  addition.replaceAllUsesWith(old);
+  llvm::BasicBlock* after = addition.getParent();
   llvm::Instruction* exact = addition.clone();
   Promise(*exact, "amdgpu.ignore.denormal.mode");
   exact->insertBefore(large->getIterator());
   addition.moveBefore(small->getIterator());
+  // Without a result, it is quicker, and more processors have it.
+  if (addition.use_empty()) return;
+  llvm::PHINode* old = llvm::PHINode::Create(addition.getType(), 2, "", after->begin());
+  addition.replaceAllUsesWith(old);
   old->addIncoming(exact, large->getParent());
   old->addIncoming(&addition, small->getParent());
 }

@@ -51,7 +51,7 @@ llvm::StringRef ObstacleIn(const llvm::CallInst& call) {
     if (type->isPointerTy()) {
       if (!is_known) return "a string or pointer, and a format that is not constant";
     } else if (!type->isIntegerTy(32) && !type->isIntegerTy(64) && !type->isDoubleTy()) {
-      return "a long double, or another argument that is no integer, double or pointer";
+      return "an argument that is no integer, double or pointer";
     }
   }
   return "";
