@@ -54,6 +54,45 @@ void DropInstrumentation(llvm::Function& function) {
   }
 }
 
+llvm::Value* EmitUnconstrained(llvm::ConstrainedFPIntrinsic& strict) {
+  llvm::IRBuilder<> builder(&strict);
+  const auto operands = llvm::to_vector_of<llvm::Value*>(
+      llvm::ArrayRef(strict.arg_begin(), strict.getNonMetadataArgCount()));
+  if (const auto* comparison = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&strict)) {
+    return builder.CreateFCmp(comparison->getPredicate(), operands[0], operands[1]);
+  }
+  unsigned opcode = 0;
+  switch (strict.getIntrinsicID()) {
+#define INSTRUCTION(name, count, rounds, constrained) \
+  case llvm::Intrinsic::constrained:                  \
+    opcode = llvm::Instruction::name;                 \
+    break;
+#define CMP_INSTRUCTION(...)
+#define FUNCTION(name, count, rounds, constrained) \
+  case llvm::Intrinsic::constrained:               \
+    return builder.CreateIntrinsic(strict.getType(), llvm::Intrinsic::name, operands);
+#include "llvm/IR/ConstrainedOps.def"
+    default:
+      break;
+  }
+  if (!llvm::Instruction::isCast(opcode)) return builder.CreateNAryOp(opcode, operands);
+  return builder.CreateCast(static_cast<llvm::Instruction::CastOps>(opcode), operands[0],
+                            strict.getType());
+}
+
+// A GPU has no rounding modes or exception flags, and its back end lacks the strict operations.
+void DropFloatingPointEnvironment(llvm::Function& function) {
+  function.removeFnAttr(Attribute::StrictFP);
+  for (llvm::Instruction& step : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (auto* strict = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&step)) {
+      strict->replaceAllUsesWith(EmitUnconstrained(*strict));
+      strict->eraseFromParent();
+    } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&step)) {
+      call->removeFnAttr(Attribute::StrictFP);
+    }
+  }
+}
+
 void AnswerOnDevice(llvm::Function& query, HetcDeviceType device_type) {
   if (!query.isDeclaration() || query.arg_size() != 1 || !query.getReturnType()->isIntegerTy() ||
       !query.getArg(0)->getType()->isIntegerTy()) {
@@ -164,6 +203,9 @@ void LeaveHost(llvm::Module& module, HetcDeviceType device_type) {
     if (llvm::Function* query = module.getFunction(name)) AnswerOnDevice(*query, device_type);
   }
   for (llvm::Function& function : module) DropInstrumentation(function);
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) DropFloatingPointEnvironment(function);
+  }
   DropHostAttributes(module);
   for (llvm::GlobalValue& value : module.global_values()) {
     auto* function = llvm::dyn_cast<llvm::Function>(&value);

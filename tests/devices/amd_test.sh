@@ -55,7 +55,7 @@ test_managed_memory_is_coarse_grained() {
 }
 
 test_kernels_have_the_c_library() {
-  is_quiet "${acc[@]}" --offload-arch=gfx942,emu:wave64 -save-temps "$runnable" library.c -lm
+  is_quiet "${acc[@]}" --offload-arch=gfx942,emu:wave64 -ffp-model=strict -save-temps "$runnable" library.c -lm
   prints hidden_hostcall_buffer cat a.out-gfx942.s
   prints hidden_heap_v1 cat a.out-gfx942.s
   prints 'uses_dynamic_stack: true' cat a.out-gfx942.s
