@@ -22,18 +22,30 @@ llvm::Function* WarpTotal(llvm::Module& module, const GpuTarget& target, const R
   llvm::AllocaInst* slot = builder.CreateAlloca(all_words);
   slot->setAlignment(llvm::Align(16));
   builder.CreateStore(llvm::Constant::getNullValue(all_words), slot);
-  llvm::Value* value = function->getArg(0);
-  for (unsigned distance = target.WarpSize() / 2; distance > 0; distance /= 2) {
-    llvm::Value* partner = builder.CreateXor(function->getArg(1), distance);
-    builder.CreateStore(value, slot);
-    for (uint64_t i = 0; i < words; ++i) {
-      llvm::Value* address = builder.CreateConstGEP1_64(word, slot, i);
-      builder.CreateStore(target.EmitShuffle(builder, builder.CreateLoad(word, address), partner),
-                          address);
-    }
-    value = reducer.Combine(builder, value, builder.CreateLoad(reducer.type, slot));
+  // A loop, which only the targets that gain by it unroll.
+  llvm::BasicBlock* start = builder.GetInsertBlock();
+  llvm::BasicBlock* step = llvm::BasicBlock::Create(module.getContext(), "", function);
+  builder.CreateBr(step);
+  builder.SetInsertPoint(step);
+  llvm::PHINode* value = builder.CreatePHI(reducer.type, 2);
+  llvm::PHINode* distance = builder.CreatePHI(word, 2);
+  value->addIncoming(function->getArg(0), start);
+  distance->addIncoming(builder.getInt32(target.WarpSize() / 2), start);
+  llvm::Value* partner = builder.CreateXor(function->getArg(1), distance);
+  builder.CreateStore(value, slot);
+  for (uint64_t i = 0; i < words; ++i) {
+    llvm::Value* address = builder.CreateConstGEP1_64(word, slot, i);
+    builder.CreateStore(target.EmitShuffle(builder, builder.CreateLoad(word, address), partner),
+                        address);
   }
-  builder.CreateRet(value);
+  llvm::Value* total = reducer.Combine(builder, value, builder.CreateLoad(reducer.type, slot));
+  llvm::Value* half = builder.CreateLShr(distance, 1);
+  value->addIncoming(total, builder.GetInsertBlock());
+  distance->addIncoming(half, builder.GetInsertBlock());
+  llvm::BasicBlock* end = llvm::BasicBlock::Create(module.getContext(), "", function);
+  builder.CreateCondBr(builder.CreateIsNull(half), end, step);
+  builder.SetInsertPoint(end);
+  builder.CreateRet(total);
   return function;
 }
 
