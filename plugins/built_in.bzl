@@ -10,6 +10,7 @@ BUILT_IN_PLUGINS = [Label("//plugins/" + path) for path in [
     "targets/emu",
     "targets/nvptx",
     "targets/amdgpu",
+    "targets/spirv",
     "targets/host",
 ]]
 

@@ -84,12 +84,17 @@ std::span<Context* const> DevicesOfKind(int32_t type) {
   return Probe(type).contexts;
 }
 
-Context* FirstRunnable(int32_t type) {
+Context* FirstOfSuitability(int32_t type, int least) {
   for (Context* context : DevicesOfKind(type)) {
     Device& device = context->device();
-    if (device.info().shares_memory || HasImageFor(type, device)) return context;
+    if (device.info().shares_memory || HasImageFor(type, device, least)) return context;
   }
   return nullptr;
+}
+
+Context* FirstRunnable(int32_t type) {
+  Context* good = FirstOfSuitability(type, DeviceTypes()[SlotOf(type)].good_suitability);
+  return good != nullptr ? good : FirstOfSuitability(type, 1);
 }
 
 std::string WhyNotRunnable(int32_t type) {
@@ -103,7 +108,8 @@ std::string WhyNotRunnable(int32_t type) {
 // The best device other than the host, or zero.
 int32_t BestAccelerator() {
   for (const DeviceType& known : DeviceTypes()) {
-    if (known.is_gpu && FirstRunnable(known.type)) return known.type;
+    const int least = BuiltForMulticore() ? known.good_suitability : 1;
+    if (known.is_gpu && FirstOfSuitability(known.type, least)) return known.type;
   }
   if (BuiltForMulticore()) return HasCode() ? kHetcDeviceMulticore : 0;
   return ProgramHasCodeFor(kHetcDeviceEmu) ? kHetcDeviceEmu : 0;

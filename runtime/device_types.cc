@@ -10,6 +10,7 @@
 #include "runtime/emu/emu_device.h"
 #include "runtime/error.h"
 #include "runtime/nvidia/nvidia_device.h"
+#include "runtime/opencl/opencl_device.h"
 #include "runtime/radeon/radeon_device.h"
 
 namespace hetc::runtime {
@@ -26,7 +27,7 @@ constinit DeviceType types[kDeviceTypeSlots] = {
     {"nvidia", kHetcDeviceNvidia, FindNvidiaDevices, true, "/dev/nvidiactl"},
     {"radeon", kHetcDeviceRadeon, FindRadeonDevices, true, "/dev/kfd"},
     {"multicore", kHetcDeviceMulticore, FindMulticoreDevices},
-    {"opencl", kHetcDeviceOpenCl, nullptr, true},
+    {"opencl", kHetcDeviceOpenCl, FindOpenClDevices, true, nullptr, kOpenClAccelerates},
     {"emu", kHetcDeviceEmu, FindEmuDevices},
 };
 constinit std::atomic<int> type_count = kOwnTypes;

@@ -19,6 +19,8 @@ struct DeviceType {
   decltype(HetcBackEnd::find_devices) find_devices;  // Null if it has no back end.
   bool is_gpu;              // A program that has code for it prefers it to the CPU.
   const char* driver_node;  // A file that exists on machines that have one, or null.
+  // A device of less suitability comes after the others of its type, and after `multicore`.
+  int good_suitability = 1;
 };
 
 // In the order of their slots.

@@ -118,11 +118,11 @@ std::string ArchsFor(int32_t device_type) {
   return archs;
 }
 
-bool HasImageFor(int32_t device_type, const Device& device) {
+bool HasImageFor(int32_t device_type, const Device& device, int least_suitability) {
   Program& program = Immortal<Program>();
   const std::lock_guard lock(program.mutex);
   return std::ranges::any_of(program.images, [&](const HetcImage* image) {
-    return image->device_type == device_type && device.Suitability(*image) > 0;
+    return image->device_type == device_type && device.Suitability(*image) >= least_suitability;
   });
 }
 

@@ -22,7 +22,7 @@ bool HasCode();
 bool BuiltForMulticore();
 // The archs of the images for a type of device, with commas between; empty if there are none.
 std::string ArchsFor(int32_t device_type);
-bool HasImageFor(int32_t device_type, const Device& device);
+bool HasImageFor(int32_t device_type, const Device& device, int least_suitability = 1);
 
 // The kernel from the best image for `device`, loaded on first use.
 const LoadedKernel& FindKernel(const HetcKernel& kernel, int32_t device_type, Device& device);

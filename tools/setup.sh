@@ -62,3 +62,7 @@ bazel_prefix=$cache/bazel-$bazel_version
 rocm_version=6.4.3
 # shellcheck disable=SC2034  # As above. third_party/rocm.bzl looks there too.
 rocm_prefix=$cache/rocm-device-libs-$rocm_version
+
+pocl_version=7.1
+# shellcheck disable=SC2034  # As above. third_party/khronos.bzl looks there too.
+pocl_prefix=$cache/pocl-$pocl_version
