@@ -2,6 +2,7 @@
 
 load("@hetc_cuda//:toolkit.bzl", "CUDA_PATH", "HAS_NVCC_AND_CUBLAS")
 load("@hetc_rocm//:rocm.bzl", "ROCM_PATH")
+load("@hetc_khronos//:pocl.bzl", "POCL_PATH")
 load("//bazel:defs.bzl", "hetc_binary", "hetc_library")
 load("//plugins:built_in.bzl", "if_built_in", "needs_plugins")
 
@@ -11,11 +12,23 @@ NEEDS_NVCC_AND_CUBLAS = NEEDS_CUDA if HAS_NVCC_AND_CUBLAS else [Label("//tests:c
 
 NEEDS_ROCM = ([] if ROCM_PATH else [Label("//tests:rocm_device_libraries")]) + needs_plugins("amdgpu")
 
+NEEDS_POCL = ([] if POCL_PATH else [Label("//tests:pocl")]) + needs_plugins("spirv")
+
+# PoCL brings the newer C++ library that it needs. It compiles each kernel once, for all sizes.
+POCL_ENVIRONMENT = {
+    "LD_LIBRARY_PATH": POCL_PATH + "/lib",
+    "OCL_ICD_VENDORS": POCL_PATH + "/etc/OpenCL/vendors",
+    "POCL_CPU_MAX_CU_COUNT": "3",
+    "POCL_WORK_GROUP_SPECIALIZATION": "0",
+} if POCL_PATH else {}
+
 # One build serves the tests and the GPU kit.
 OFFLOAD_FLAGS = ["--offload-arch=cpu"] + if_built_in("emu", ["--offload-arch=emu"]) + if_built_in(
     "nvptx",
     ["--offload-arch=sm_90", "--cuda-path=" + CUDA_PATH] if CUDA_PATH else [],
-) + if_built_in("amdgpu", ["--offload-arch=gfx90a,gfx1100"] if ROCM_PATH else [])
+) + if_built_in("amdgpu", ["--offload-arch=gfx90a,gfx1100"] if ROCM_PATH else []) + if_built_in("spirv", ["--offload-arch=spirv64"])
+
+_DEVICE_NEEDS = {"emu": needs_plugins("emu"), "opencl": NEEDS_POCL}
 
 _KIND_FLAGS = ["-fopenacc", "-fpolyhedral"]
 
@@ -52,7 +65,7 @@ def program(name, copts = [], hdrs = [], archived_srcs = [], archived_copts = []
     )
 
 def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", reads_stale_data = False, wide = False, **kwargs):
-    """Builds a program once, and makes the tests NAME_multicore and NAME_emu.
+    """Builds a program once, and makes the tests NAME_multicore, NAME_emu and NAME_opencl.
 
     Args:
       name: the program's name.
@@ -82,7 +95,7 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", reads
         target_compatible_with = needs,
         **kwargs
     )
-    for device in ["multicore", "emu"]:
+    for device in ["multicore", "emu", "opencl"]:
         run_test(name, device, cases, checks = "unwritten,conflicts" if reads_stale_data else "1")
 
 def run_test(name, device, cases = None, checks = "1"):
@@ -101,6 +114,6 @@ def run_test(name, device, cases = None, checks = "1"):
         srcs = [Label("//tests:check_program.sh")],
         args = ["$(rootpath %s)" % file for file in data],
         data = data,
-        env = {"ACC_DEVICE_TYPE": device, "ACC_NUM_CORES": "3"} | ({"HETC_CHECK": checks} if device == "emu" else {}),
-        target_compatible_with = needs_plugins("emu") if device == "emu" else [],
+        env = {"ACC_DEVICE_TYPE": device, "ACC_NUM_CORES": "3"} | {"emu": {"HETC_CHECK": checks}, "opencl": POCL_ENVIRONMENT}.get(device, {}),
+        target_compatible_with = _DEVICE_NEEDS.get(device, []),
     )
