@@ -101,6 +101,13 @@ class OpenClDevice final : public Device {
   void Free(void* memory, size_t bytes) override { svm_->Free(memory); }
   size_t FreeBytes() override { return svm_->FreeBytes(); }
 
+  void* AllocateManaged(size_t bytes) override {
+    const auto kinds = Property<cl_device_svm_capabilities>(device_, CL_DEVICE_SVM_CAPABILITIES);
+    if ((kinds & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) == 0) return nullptr;
+    return svm_->Allocate(bytes, /*is_managed=*/true);
+  }
+  void FreeManaged(void* memory, size_t bytes) override { svm_->Free(memory); }
+
   std::unique_ptr<Stream> NewStream(const HetcSite* site, bool asynchronous) override {
     return opencl::NewStream(site, *svm_, asynchronous);
   }

@@ -46,11 +46,13 @@ cl_command_queue Svm::NewQueue(const HetcSite* site) const {
   return queue;
 }
 
-void* Svm::Allocate(size_t bytes) {
+void* Svm::Allocate(size_t bytes, bool is_managed) {
+  const cl_svm_mem_flags flags =
+      CL_MEM_READ_WRITE | (is_managed ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
   const std::lock_guard lock(mutex_);
   // Drivers promise memory that they do not have, and fail on its first use.
   if (bytes > free_bytes_ || bytes + kAlignment > largest_bytes_) return nullptr;
-  void* allocation = api.clSVMAlloc(context_, CL_MEM_READ_WRITE, bytes + kAlignment, 0);
+  void* allocation = api.clSVMAlloc(context_, flags, bytes + kAlignment, 0);
   if (allocation == nullptr) return nullptr;
   void* memory =
       static_cast<char*>(allocation) + -reinterpret_cast<uintptr_t>(allocation) % kAlignment;

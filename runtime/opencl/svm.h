@@ -1,4 +1,4 @@
-// One OpenCL device's context, and its coarse-grained shared virtual memory. Such memory has real
+// One OpenCL device's context, and its shared virtual memory. Such memory has real
 // addresses, so kernels can follow pointers that are stored in it.
 
 #ifndef HETC_RUNTIME_OPENCL_SVM_H_
@@ -26,7 +26,7 @@ class Svm {
   cl_command_queue NewQueue(const HetcSite* site) const;
 
   // As Device's.
-  void* Allocate(size_t bytes);
+  void* Allocate(size_t bytes, bool is_managed = false);
   void Free(void* memory);
   size_t FreeBytes();
   // For the back end's own use; `what` is for the message if there is no room.
