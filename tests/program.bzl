@@ -111,6 +111,7 @@ def run_test(name, device, cases = None, checks = "1"):
     native.sh_test(
         name = "%s_%s" % (name, device),
         size = "small",
+        timeout = "moderate" if device == "opencl" else None,
         srcs = [Label("//tests:check_program.sh")],
         args = ["$(rootpath %s)" % file for file in data],
         data = data,

@@ -64,6 +64,7 @@ declare -A words_of=(
   [openacc]='openacc|-acc\b'
   [openmp]='-fopenmp-targets'
   [polyhedral]='-fpolyhedral|managed'
+  [spirv]='spirv64'
 )
 
 needs_what_it_names() {

@@ -70,7 +70,7 @@ void PackPrintf(CallInst& call) {
   call.eraseFromParent();
 }
 
-// Makes direct calls of the functions that it may call, and traps for any other.
+// Makes direct calls of the functions that it may call, and stops for any other.
 void Devirtualize(CallInst& call, llvm::ArrayRef<Function*> candidates) {
   if (auto* callee = llvm::dyn_cast<Function>(call.getCalledOperand())) {
     if (llvm::isLegalToPromote(call, callee)) {
@@ -82,7 +82,8 @@ void Devirtualize(CallInst& call, llvm::ArrayRef<Function*> candidates) {
     if (candidate->getFunctionType() != call.getFunctionType()) continue;
     llvm::promoteCallWithIfThenElse(call, candidate);
   }
-  llvm::IRBuilder<>(&call).CreateIntrinsic(llvm::Intrinsic::trap, {});
+  llvm::IRBuilder<> builder(&call);
+  EmitLibraryCall(builder, "call_nothing", builder.getVoidTy(), {});
   llvm::changeToUnreachable(&call);
 }
 
@@ -298,6 +299,7 @@ std::vector<llvm::SmallVector<Function*>> CyclesOf(llvm::Module& device) {
 }  // namespace
 
 llvm::Error LinkLibrary(llvm::Module& device) {
+  for (llvm::GlobalAlias& alias : device.aliases()) alias.replaceAllUsesWith(alias.getAliasee());
   for (Function& function : device) {
     for (llvm::AllocaInst* variable : codegen::AllocasOf(function)) {
       if (!llvm::isa<llvm::ConstantInt>(variable->getArraySize())) codegen::MoveToHeap(variable);

@@ -140,6 +140,14 @@ extern "C" {
 
 void hetc_spirv_exit(int status) { __builtin_trap(); }
 
+void hetc_spirv_call_nothing() {
+  hetc_spirv_printf(
+      "hetc: error in a kernel: a pointer that is called is not to a function of that type on the "
+      "device\n",
+      nullptr, 0);
+  __builtin_trap();
+}
+
 // The frames of recursive functions lie in the thread's own `stack` as far as that goes, and then
 // on the heap. `depth` is the sum of the sizes of those that exist, the new one included.
 void* hetc_spirv_push_frame(char* stack, uint64_t stack_bytes, uint64_t depth, uint64_t bytes) {
