@@ -10,6 +10,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 namespace hetc::codegen {
 namespace {
@@ -18,6 +19,7 @@ constexpr uint64_t kFewTrips = 7;
 constexpr uint64_t kFewTripsOverVariable = 32;
 constexpr uint64_t kMostWrittenOut = 1500;
 constexpr int kMostRounds = 3;
+constexpr size_t kMostSteps = 40;
 
 bool IsShort(const Loop& loop) {
   auto* trips =
@@ -171,6 +173,94 @@ void AvoidRemainders(llvm::Function& kernel) {
   }
 }
 
+// The arithmetic by which one loop's body computes an address from its counter.
+class ChosenAddress {
+ public:
+  ChosenAddress(llvm::LoadInst& load, const LoopNest& nest) : load_(&load) {
+    const Loop* loop = nest.Around(&load);
+    if (loop == nullptr || !load.isSimple() || !Collect(load.getPointerOperand(), *loop)) {
+      choice_ = nullptr;
+    }
+  }
+
+  bool HasOneChoice() const { return choice_ != nullptr; }
+
+  // Returns the address that the load had.
+  llvm::Value* Split() const {
+    llvm::Instruction* if_true = nullptr;
+    llvm::Instruction* if_false = nullptr;
+    llvm::SplitBlockAndInsertIfThenElse(choice_, load_->getIterator(), &if_true, &if_false);
+    auto* result = llvm::PHINode::Create(load_->getType(), 2, "", load_->getIterator());
+    for (llvm::Instruction* end : {if_true, if_false}) {
+      Copies copies;
+      result->addIncoming(Copy(*load_, end == if_true, *end, copies), end->getParent());
+    }
+    llvm::Value* address = load_->getPointerOperand();
+    load_->replaceAllUsesWith(result);
+    load_->eraseFromParent();
+    return address;
+  }
+
+ private:
+  using Copies = llvm::DenseMap<llvm::Value*, llvm::Value*>;
+
+  bool Collect(llvm::Value* value, const Loop& loop) {
+    auto* step = llvm::dyn_cast<llvm::Instruction>(value);
+    if (step == nullptr || !loop.InBody(step) || AsMarker(step, kLoopIndexMarker) != nullptr ||
+        AsMarker(step, kInductionMarker) != nullptr || !steps_.insert(step).second) {
+      return true;
+    }
+    const bool is_choice = llvm::isa<llvm::SelectInst>(step);
+    if (is_choice) {
+      auto* test = llvm::dyn_cast<llvm::FCmpInst>(step->getOperand(0));
+      if (test == nullptr || !loop.InBody(test) || (choice_ != nullptr && choice_ != test)) {
+        return false;
+      }
+      choice_ = test;
+    } else if (!llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::GetElementPtrInst>(step)) {
+      return false;
+    }
+    return steps_.size() <= kMostSteps &&
+           llvm::all_of(llvm::drop_begin(step->operand_values(), is_choice ? 1 : 0),
+                        [&](llvm::Value* operand) { return Collect(operand, loop); });
+  }
+
+  llvm::Value* Copy(llvm::Instruction& step, bool outcome, llvm::Instruction& end,
+                    Copies& copies) const {
+    auto copy_of = [&](llvm::Value* value) -> llvm::Value* {
+      auto* earlier = llvm::dyn_cast<llvm::Instruction>(value);
+      if (earlier == nullptr || !steps_.contains(earlier)) return value;
+      if (llvm::Value* known = copies.lookup(value)) return known;
+      llvm::Value* copy = Copy(*earlier, outcome, end, copies);
+      return copies[value] = copy;
+    };
+    if (llvm::isa<llvm::SelectInst>(step)) return copy_of(step.getOperand(outcome ? 1 : 2));
+    llvm::Instruction* copy = step.clone();
+    for (llvm::Use& operand : copy->operands()) operand.set(copy_of(operand));
+    copy->insertBefore(end.getIterator());
+    return copy;
+  }
+
+  llvm::LoadInst* load_;
+  llvm::FCmpInst* choice_ = nullptr;
+  llvm::SmallPtrSet<llvm::Instruction*, 8> steps_;
+};
+
+// Upwind schemes choose a neighbour by a sign, as in `a[v > 0 ? i - 1 : i + 1]`. A vector of such
+// loads is a gather, but each choice alone reads adjacent elements, under a mask.
+void SplitChosenLoads(llvm::Function& kernel) {
+  llvm::SmallVector<ChosenAddress, 0> chosen;
+  for (const LoopNest nest(kernel); llvm::Instruction& step : llvm::instructions(kernel)) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(&step);
+    if (load == nullptr) continue;
+    ChosenAddress address(*load, nest);
+    if (address.HasOneChoice()) chosen.push_back(std::move(address));
+  }
+  llvm::SmallVector<llvm::WeakTrackingVH> addresses;
+  for (const ChosenAddress& address : chosen) addresses.emplace_back(address.Split());
+  llvm::RecursivelyDeleteTriviallyDeadInstructionsPermissive(addresses);
+}
+
 // Clang leaves a scope through a `switch` whose default would seem to leave the loops too.
 void DropImpossibleCases(llvm::Function& kernel) {
   for (llvm::BasicBlock& block : kernel) {
@@ -206,6 +296,7 @@ void PrepareLoops(llvm::Function& kernel, unsigned kept) {
     Simplify(kernel);
     CountAllLoops(kernel);
   }
+  SplitChosenLoads(kernel);
   AddCounters(kernel);
   // A load may need the result of another.
   for (int round = 0; round < kMostRounds && HoistFixedLoads(kernel); ++round) {

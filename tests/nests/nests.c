@@ -288,6 +288,15 @@ NEST(branches) {
   }
 }
 
+NEST(upwind) {
+#pragma acc parallel loop collapse(2)
+  FOR(i, 0, m) FOR(k, 1, p - 1) {
+    int donor = k - 1, row = 0;
+    if (A(i, k) > A(i, 0)) { donor = k + 1; row = i; }
+    if (k < n) C(i, k) = A(i, donor) - 2 * A(row, k);
+  }
+}
+
 NEST(remainders) {
   if (p == 0) return;
 #pragma acc parallel loop collapse(2)
@@ -541,6 +550,7 @@ const Nest kNests[] = {
     ENTRY(escape_time),
     ENTRY(private_vectors),
     ENTRY(branches),
+    ENTRY(upwind),
     ENTRY(remainders),
     ENTRY(reductions),
     ENTRY(two_gang_loops),

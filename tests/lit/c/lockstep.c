@@ -24,6 +24,12 @@ void map(int n, double* x) {
   for (int i = 0; i < n; i++) x[i] = erf(x[i]);
 }
 
+// WIDE-NOT: call {{.*}}masked.gather
+void upwind(int n, const double* speed, const double* u, double* flux) {
+#pragma acc parallel loop present(speed, u, flux)
+  for (int i = 1; i < n; i++) flux[i] = speed[i] * u[speed[i] > 0 ? i - 1 : i];
+}
+
 // CHECK: lockstep.c:[[@LINE+2]]: remark: on the CPU, each thread combines its atomic updates
 void count(int n, const int* bin, int* counts) {
 #pragma acc parallel loop present(bin, counts)
