@@ -21,6 +21,7 @@
 #include "runtime/events.h"
 #include "runtime/immortal.h"
 #include "runtime/program.h"
+#include "runtime/ranks.h"
 
 namespace hetc::runtime {
 namespace {
@@ -84,12 +85,17 @@ std::span<Context* const> DevicesOfKind(int32_t type) {
   return Probe(type).contexts;
 }
 
+// The MPI ranks of a node take the devices that can run the program in turn.
 Context* FirstOfSuitability(int32_t type, int least) {
+  std::vector<Context*> runnable;
+  const size_t rank = RankOnNode().number;
   for (Context* context : DevicesOfKind(type)) {
     Device& device = context->device();
-    if (device.info().shares_memory || HasImageFor(type, device, least)) return context;
+    if (device.info().shares_memory || HasImageFor(type, device, least))
+      runnable.push_back(context);
+    if (runnable.size() > rank) break;
   }
-  return nullptr;
+  return runnable.empty() ? nullptr : runnable[rank % runnable.size()];
 }
 
 Context* FirstRunnable(int32_t type) {
@@ -203,6 +209,17 @@ int DefaultNumber(const HetcSite* site, int32_t type) {
   return first != nullptr ? first->number() : 0;
 }
 
+// MPI programs pass a rank for a device's number, and count on it to wrap around.
+Context& SharedByRanks(const HetcSite* site, std::span<Context* const> devices, int64_t number) {
+  Context& shared = *devices[number % devices.size()];
+  static std::atomic<bool> warned;
+  if (!shared.device().info().shares_memory && !warned.exchange(true)) {
+    Warn(Format("%s: there is no device %" PRId64 " of type %s, so this rank shares device %d",
+                Describe(site).c_str(), number, DeviceTypeName(shared.type()), shared.number()));
+  }
+  return shared;
+}
+
 void MakeCurrent(const HetcSite* site, Context& context) {
   choice.device = &context;
   choice.numbers_plus_one[SlotOf(context.type())] = context.number() + 1;
@@ -243,6 +260,7 @@ Context& RequireDevice(const HetcSite* site, int64_t type, int64_t number) {
   }
   if (number < 0) number = CurrentNumber(site, kind);
   if (std::cmp_greater_equal(number, devices.size())) {
+    if (RankOnNode().count > 1) return SharedByRanks(site, devices, number);
     StartEvents();
     Fail(site, acc_error_device_unavailable,
          "there is no device %" PRId64 " of type %s: there are only %zu", number,

@@ -15,6 +15,7 @@
 #include "runtime/cpu/team.h"
 #include "runtime/device.h"
 #include "runtime/include/acc_prof.h"
+#include "runtime/ranks.h"
 #include "runtime/testing/kernels.h"
 #include "runtime/testing/operands.h"
 
@@ -158,6 +159,13 @@ TEST(Machine, TakesTheTightestQuota) {
   std::ofstream(root + "/cpu.cfs_period_us") << "50000\n";
   EXPECT_EQ(CgroupCores(root, "/a/b"), 2);
   std::filesystem::remove_all(root);
+}
+
+TEST(Machine, RanksShareTheSetsThatTheyAreBoundTo) {
+  EXPECT_EQ(CoresOfRank(/*bound=*/64, /*node=*/64, /*ranks=*/4), 16);
+  EXPECT_EQ(CoresOfRank(/*bound=*/32, /*node=*/64, /*ranks=*/3), 16);
+  EXPECT_EQ(CoresOfRank(/*bound=*/8, /*node=*/64, /*ranks=*/4), 8);
+  EXPECT_EQ(CoresOfRank(/*bound=*/2, /*node=*/2, /*ranks=*/5), 1);
 }
 
 }  // namespace

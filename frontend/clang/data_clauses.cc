@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "frontend/clang/expressions.h"
+#include "frontend/clang/meant_lengths.h"
 #include "frontend/clang/private_clauses.h"
 
 namespace hetc::frontend::c {
@@ -41,6 +42,12 @@ class DataClauses {
         variable.subscripts.empty()) {
       return true;
     }
+    if (clause.kind == Kind::kPresent && IsDevicePointer(written)) {
+      ast_.reporter().Tolerate(
+          variable.location,
+          "'" + variable.text + "' is a device address, so 'present' does nothing for it");
+      return true;
+    }
     std::optional<Section> section = SectionFor(clause, variable, written);
     if (!section) return false;
     Kind kind = clause.kind;
@@ -73,9 +80,13 @@ class DataClauses {
         kind == Kind::kAttach || kind == Kind::kDetach || kind == Kind::kDeviceptr;
     const bool is_bare_pointer = variable.subscripts.empty() && IsDataPointer(written->getType());
     if (is_bare_pointer && written->isLValue() && MeansTarget(kind, written)) {
+      if (kind == Kind::kPresent) WarnOfPresentPointer(variable, written);
       return TargetOf(kind, written, variable.text);
     }
     std::optional<Section> section = AnalyzeSection(marker_, construct_, variable);
+    if (section && !needs_pointer) {
+      WidenToMeantLength(marker_, construct_, kind, inside_, variable, *section);
+    }
     if (!section || !needs_pointer || (kind == Kind::kDeviceptr && section->is_target)) {
       return section;
     }
@@ -89,6 +100,31 @@ class DataClauses {
         variable.location,
         "'" + variable.text + "' must be a pointer to be in '" + clause.name + "'");
     return std::nullopt;
+  }
+
+  // Programs that do this do it everywhere, so a file gets one warning.
+  void WarnOfPresentPointer(const Variable& variable, Expr* pointer) const {
+    const auto* parameter =
+        llvm::dyn_cast_or_null<clang::ParmVarDecl>(NamedVariable(pointer).value_or(nullptr));
+    if ((parameter != nullptr && parameter->getOriginalType()->isArrayType()) ||
+        std::exchange(inside_.file->has_present_pointer, true)) {
+      return;
+    }
+    ast_.reporter().Tolerate(variable.location,
+                             "in OpenACC 'present(" + variable.text +
+                                 ")' names the pointer itself; here and in the rest of the file "
+                                 "it is taken for the pointer's target");
+  }
+
+  // Whether a `deviceptr` clause of this construct or of one around it names the variable.
+  bool IsDevicePointer(Expr* written) const {
+    for (const Clause* clause : construct_.All(Kind::kDeviceptr)) {
+      for (const Variable& variable : clause->variables) {
+        if (AreSame(ast_.context(), construct_.expressions[variable.base], written)) return true;
+      }
+    }
+    const VisibleClause* visible = FindVisible(ast_.context(), inside_, written);
+    return visible != nullptr && visible->kind == Kind::kDeviceptr;
   }
 
   // Whether a pointer with no subscript stands for what it points to.

@@ -153,6 +153,11 @@ class Parser {
   bool ParseClause() {
     const clang::Token& token = rest_.front();
     rest_ = rest_.drop_front();
+    if (Word(token) == "shortloop") {
+      reporter_.Tolerate(token.getLocation(),
+                         "'shortloop' is not an OpenACC clause, and is ignored");
+      return true;
+    }
     uint32_t directives = SetOf(directive_.kind);
     if (directive_.combined) directives |= SetOf(DirectiveKind::kLoop);
     const ClauseRow* row = FindClause(Word(token), directives);
@@ -252,6 +257,10 @@ class Parser {
   }
 
   bool ParseVariables(Tokens tokens, Clause& clause) {
+    if (tokens.size() > 1 && tokens.back().is(tok::comma)) {
+      reporter_.Tolerate(tokens.back().getLocation(), "no variable follows this comma");
+      tokens = tokens.drop_back();
+    }
     return llvm::all_of(Split(tokens, tok::comma),
                         [&](Tokens item) { return ParseVariable(item, clause); });
   }

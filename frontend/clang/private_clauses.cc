@@ -30,10 +30,13 @@ void BindOperand(Marker& marker, const Section& section, int operand) {
 
 bool PrivateClauses::AddAll(llvm::ArrayRef<Section> mapped) {
   bool is_valid = true;
-  for (const Clause* clause : construct_.clauses) {
-    if (IsDataClause(clause->kind)) continue;
-    for (const Variable& variable : clause->variables) {
-      is_valid &= AddVariable(*clause, variable, mapped);
+  // Of the clauses that name one variable, the one that does most counts.
+  for (const ClauseKind kind :
+       {ClauseKind::kReduction, ClauseKind::kFirstprivate, ClauseKind::kPrivate}) {
+    for (const Clause* clause : construct_.All(kind)) {
+      for (const Variable& variable : clause->variables) {
+        is_valid &= AddVariable(*clause, variable, mapped);
+      }
     }
   }
   return is_valid;
@@ -53,11 +56,24 @@ bool PrivateClauses::AddVariable(const Clause& clause, const Variable& variable,
   if (!PathOf(section->variable).root) return fail("is not a variable or a part of one");
   if (llvm::any_of(variables_,
                    [&](Expr* other) { return AreSame(ast.context(), other, section->variable); })) {
-    return fail("is in more than one 'private', 'firstprivate' or 'reduction' clause");
+    const std::string what = "is in more than one 'private', 'firstprivate' or 'reduction' clause";
+    if (!Repeats(clause, variable)) return fail(what);
+    ast.reporter().Tolerate(variable.location, "'" + variable.text + "' " + what + "; this '" +
+                                                   clause.name + "' is ignored");
+    return true;
   }
+  added_.emplace_back(&clause, &variable);
   if (clause.kind == ClauseKind::kReduction)
     return AddReduction(clause.reduction, *section, mapped);
   return AddPrivate(clause.kind, *section);
+}
+
+// Whether a clause that is added already has the same section, and no other operator.
+bool PrivateClauses::Repeats(const Clause& clause, const Variable& variable) const {
+  return llvm::any_of(added_, [&](const auto& other) {
+    return other.second->text == variable.text &&
+           (clause.kind != ClauseKind::kReduction || other.first->reduction == clause.reduction);
+  });
 }
 
 // The place where the construct's statement names the same element as `variable`, or null.

@@ -38,6 +38,7 @@ class PrivateClauses {
   bool AddVariable(const Clause& clause, const Variable& variable, llvm::ArrayRef<Section> mapped);
   bool AddPrivate(ClauseKind clause, const Section& section);
   bool AddReduction(codegen::ReductionOperator op, Section section, llvm::ArrayRef<Section> mapped);
+  bool Repeats(const Clause& clause, const Variable& variable) const;
   clang::Expr* FindElement(const Variable& variable) const;
   int ImplyCopy(const Section& section, llvm::ArrayRef<Section> mapped);
 
@@ -45,6 +46,7 @@ class PrivateClauses {
   const Construct& construct_;
   std::deque<Plan>& plans_;
   llvm::SmallVector<clang::Expr*> variables_;
+  llvm::SmallVector<std::pair<const Clause*, const Variable*>> added_;
   llvm::SmallVector<Object> objects_;
 };
 

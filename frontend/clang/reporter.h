@@ -26,6 +26,12 @@ class Reporter {
            location, text);
   }
 
+  // For a form that other compilers take and the specification does not. `-Werror` leaves it a
+  // warning, so that such programs build with their own flags.
+  void Tolerate(clang::SourceLocation location, const llvm::Twine& text) const {
+    if (!engine_->getIgnoreAllWarnings()) Report(clang::DiagnosticsEngine::Warning, location, text);
+  }
+
  private:
   void Report(clang::DiagnosticsEngine::Level level, clang::SourceLocation location,
               const llvm::Twine& text) const {

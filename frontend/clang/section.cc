@@ -140,11 +140,34 @@ class SectionAnalysis {
       if (extent == nullptr) return Fail("needs a length: the size of the array is not known");
       range.count = marker_.Save(ast_.Compute(clang::BO_Sub, extent, range.first));
     }
-    if (!CheckBounds(range, section_.ranges.empty() ? OuterExtent(extent) : extent)) return false;
+    if (section_.ranges.empty()) {
+      extent = OuterExtent(extent);
+      if (subscript.count != kNoExpression) section_.written_length = Written(subscript.count);
+    }
+    if (!subscript.is_range && extent != nullptr && IsExtentOf(whole, extent, subscript.first)) {
+      TakeIndexForLength(
+          marker_, source_,
+          marker_.Save(ast_.ToInteger(ast_.Compute(clang::BO_EQ, range.first, extent))), range);
+    }
+    if (!CheckBounds(range, extent)) return false;
     section_.ranges.push_back(range);
     section_.element = item;
     has_range_ |= subscript.is_range;
     return true;
+  }
+
+  Expr* Written(int expression) const { return construct_.expressions[expression]; }
+
+  // Such a subscript names no element of the array.
+  bool IsExtentOf(QualType array, Expr* extent, int index) const {
+    if (const auto* varying = ast_.context().getAsVariableArrayType(array)) {
+      Expr* size = varying->getSizeExpr();
+      if (size != nullptr && !ast_.Evaluate(size))
+        return AreSame(ast_.context(), size, Written(index));
+      extent = size;
+    }
+    const std::optional<int64_t> value = ast_.Evaluate(Written(index));
+    return value && extent != nullptr && value == ast_.Evaluate(extent);
   }
 
   // The declared size of a parameter, or of an array that ends a struct, binds nobody.
@@ -241,6 +264,17 @@ bool Section::IsIndirect() const {
 std::optional<Section> AnalyzeSection(Marker& marker, const Construct& construct,
                                       const Variable& variable) {
   return SectionAnalysis(marker, construct, variable).Run();
+}
+
+void TakeIndexForLength(Marker& marker, const Variable& variable, Expr* condition,
+                        Section::Range& range) {
+  const AstBuilder& ast = marker.ast();
+  ast.reporter().Tolerate(
+      variable.location,
+      "'" + variable.text +
+          "' names one element in OpenACC; where that is invalid, [n] is taken as [0:n]");
+  range.count = marker.Save(ast.Choose(condition, range.first, range.count));
+  range.first = marker.Save(ast.Choose(condition, ast.Integer(0), range.first));
 }
 
 Section WholeObject(const AstBuilder& ast, Expr* object, std::string name) {

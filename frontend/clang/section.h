@@ -31,7 +31,8 @@ struct Section {
   bool is_target = false;  // It is what `variable` points to.
   clang::QualType element;
   clang::Expr* element_bytes;
-  llvm::SmallVector<Range, 2> ranges;  // Outermost first.
+  llvm::SmallVector<Range, 2> ranges;     // Outermost first.
+  clang::Expr* written_length = nullptr;  // Of the first dimension; not to be evaluated again.
 
   bool IsIndirect() const;
 };
@@ -39,6 +40,10 @@ struct Section {
 // A pointer with no subscript is the pointer itself. Faults are reported.
 std::optional<Section> AnalyzeSection(Marker& marker, const Construct& construct,
                                       const Variable& variable);
+
+// Makes `range`, which is `[n]`, mean `[0:n]` whenever `condition` holds, and warns of that.
+void TakeIndexForLength(Marker& marker, const Variable& variable, clang::Expr* condition,
+                        Section::Range& range);
 
 // All of an lvalue.
 Section WholeObject(const AstBuilder& ast, clang::Expr* object, std::string name);

@@ -45,6 +45,7 @@ struct FileState {
   llvm::SmallVector<CallInLoop> calls_in_loops;
   // The members that data clauses have mapped apart from their objects.
   llvm::DenseSet<const clang::ValueDecl*> mapped_members{};
+  bool has_present_pointer = false;
 };
 
 struct Surroundings {

@@ -62,7 +62,7 @@ class UseFinder {
     if (construct.kind == DirectiveKind::kLoop) return VisitLoopConstruct(construct);
     if (construct.kind == DirectiveKind::kEnterData) {
       ForEachVariable(construct, [&](const Clause&, const Variable&, Expr* base) {
-        Note(base, Access::kAddress);
+        if (Use* use = Note(base, Access::kAddress)) --use->changes;
       });
     }
     construct.HasLoopPart() ? VisitLoopConstruct(construct.LoopPart()) : Visit(construct.statement);
@@ -129,6 +129,10 @@ class UseFinder {
     if (!operation || !clang::BinaryOperator::isAssignmentOp(operation->op)) return false;
     Visit(operation->right);
     Visit(operation->left, Access::kAssign);
+    if (const std::optional<VariableId> id = NamedVariable(operation->left);
+        id && operation->op == clang::BO_Assign && uses_.variables.contains(*id)) {
+      uses_.variables[*id].assigned_value = operation->right;
+    }
     return true;
   }
 
@@ -144,6 +148,7 @@ class UseFinder {
     if (use.reference == nullptr) use.reference = reference;
     use.needs_clause |= needs_clause;
     use.is_written |= access != Access::kRead;
+    use.changes += access != Access::kRead ? 1 : 0;
     use.is_assigned |= access == Access::kAssign;
     use.may_be_present |= access == Access::kAddress;
     use.is_assigned_between_loops |= access == Access::kAssign && !in_parallel_loop_;

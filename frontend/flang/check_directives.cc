@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "frontend/flang/habits.h"
 #include "frontend/flang/parse_tree.h"
 #include "frontend/flang/stages.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -32,10 +33,7 @@ parser::ExecutionPartConstruct Split(parser::OpenACCCombinedConstruct& combined)
   std::list<Clause> of_loop;
   for (Clause& clause : ClausesOf(combined)) {
     if (Is<Clause::DeviceType>(clause)) of_loop.push_back(CopyDeviceTypes(clause));
-    const bool loop = Is<Clause::Auto, Clause::Collapse, Clause::Gang, Clause::Independent,
-                         Clause::Private, Clause::Reduction, Clause::Seq, Clause::Shortloop,
-                         Clause::Tile, Clause::Vector, Clause::Worker>(clause);
-    (loop ? of_loop : of_compute).push_back(std::move(clause));
+    (IsLoopClause(clause) ? of_loop : of_compute).push_back(std::move(clause));
   }
   const auto& name = std::get<parser::AccCombinedDirective>(std::get<0>(combined.t).t);
   return BlockItem(ComputePartOf(name.v), name.source, std::move(of_compute),
@@ -116,6 +114,8 @@ class Checker {
 
   void Enter(OneOf<parser::FunctionSubprogram, parser::SubroutineSubprogram> auto& procedure) {
     const llvm::SaveAndRestore inside(lifetime_, Lifetime());
+    DropPresentData(semantics_, std::get<parser::SpecificationPart>(procedure.t),
+                    std::get<parser::ExecutionPart>(procedure.t).v);
     WalkInside(procedure, *this);
     if (lifetime_.declare.empty() || !lifetime_.has_entry) return;
     ReportError(semantics_, lifetime_.declare,
@@ -140,7 +140,9 @@ class Checker {
     std::ranges::for_each(ClausesOf(construct), MakeCondition);
     std::ranges::for_each(ClausesOf(construct), DisguiseDefault);
     CheckObjects(ClausesOf(construct));
+    DropRepeatedPrivates(semantics_, ClausesOf(construct));
     auto& body = std::get<parser::Block>(construct.t);
+    if (name.v == Directive::ACCD_kernels) DropRepeatedLevels(semantics_, body);
     {
       const llvm::SaveAndRestore inside(compute_, IsCompute(name.v) ? name.v : compute_);
       Walk(body, *this);
@@ -202,6 +204,7 @@ class Checker {
     std::list<Clause>& clauses = ClausesOf(construct);
     CheckObjects(clauses);
     KeepOuterIndices(clauses);
+    DropRepeatedPrivates(semantics_, clauses);
     // Flang's next step crashes on the clauses that this removes.
     for (auto clause = clauses.begin(); clause != clauses.end();) {
       clause = CheckNest(*clause, *loop) ? std::next(clause) : clauses.erase(clause);

@@ -100,11 +100,13 @@ class LogicalComparisons {
 void RespellText(const parser::CharBlock& text) {
   // Partial differences are added up.
   const llvm::Regex difference("reduction *\\( *(-) *:");
+  const llvm::Regex last_comma("(,) *(\\)|$)");
   // Flang would look for the module among its own.
   const llvm::Regex intrinsic("^ *use *(, *intrinsic) *:: *openacc *(,|$)");
   for (const llvm::StringRef line : llvm::split(llvm::StringRef(text.begin(), text.size()), '\n')) {
     if (line.ltrim().starts_with("!$acc")) {
       Overwrite(line, difference, '+');
+      Overwrite(line, last_comma, ' ');
     } else if (line.contains("openacc")) {
       Overwrite(line, intrinsic, ' ');
     }

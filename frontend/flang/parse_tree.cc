@@ -131,6 +131,25 @@ Control* ControlOf(parser::DoConstruct& loop) {
 
 }  // namespace
 
+parser::ExecutionPartConstruct BlockItem(Directive directive, parser::CharBlock source,
+                                         std::list<Clause> clauses, parser::Block body) {
+  auto name = [&] {
+    parser::AccBlockDirective result{Directive(directive)};
+    result.source = source;
+    return result;
+  };
+  parser::AccBeginBlockDirective begin(name(), parser::AccClauseList(std::move(clauses)));
+  parser::AccEndBlockDirective end(name());
+  begin.source = end.source = source;
+  return AccItem(parser::OpenACCBlockConstruct(std::move(begin), std::move(body), std::move(end)));
+}
+
+bool IsLoopClause(const Clause& clause) {
+  return Is<Clause::Auto, Clause::Collapse, Clause::Gang, Clause::Independent, Clause::Private,
+            Clause::Reduction, Clause::Seq, Clause::Shortloop, Clause::Tile, Clause::Vector,
+            Clause::Worker>(clause);
+}
+
 parser::OpenACCLoopConstruct LoopConstruct(parser::CharBlock source, std::list<Clause> clauses,
                                            std::optional<parser::DoConstruct> loop) {
   parser::AccLoopDirective name{Directive::ACCD_loop};

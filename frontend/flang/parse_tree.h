@@ -77,20 +77,15 @@ parser::ExecutionPartConstruct AccItem(Construct construct) {
   return Item(parser::OpenACCConstruct(std::move(construct)));
 }
 
+parser::ExecutionPartConstruct BlockItem(Directive directive, parser::CharBlock source,
+                                         std::list<Clause> clauses, parser::Block body);
+
 template <typename Construct>
 parser::ExecutionPartConstruct BlockItem(Directive directive, parser::CharBlock source,
                                          std::list<Clause> clauses, Construct construct) {
-  auto name = [&] {
-    parser::AccBlockDirective result{Directive(directive)};
-    result.source = source;
-    return result;
-  };
-  parser::AccBeginBlockDirective begin(name(), parser::AccClauseList(std::move(clauses)));
-  parser::AccEndBlockDirective end(name());
-  begin.source = end.source = source;
   parser::Block body;
   body.push_back(Item(std::move(construct)));
-  return AccItem(parser::OpenACCBlockConstruct(std::move(begin), std::move(body), std::move(end)));
+  return BlockItem(directive, source, std::move(clauses), std::move(body));
 }
 
 parser::OpenACCLoopConstruct LoopConstruct(parser::CharBlock source, std::list<Clause> clauses,
@@ -100,6 +95,9 @@ template <typename... Kinds>
 bool Is(const Clause& clause) {
   return (std::holds_alternative<Kinds>(clause.u) || ...);
 }
+
+// Whether a combined construct gives it to its loop.
+bool IsLoopClause(const Clause& clause);
 
 // The clauses of a directive, or of the directive that opens a construct.
 template <typename Node>

@@ -18,6 +18,7 @@
 #include "flang/Lower/Mangler.h"
 #include "flang/Parser/parsing.h"
 #include "flang/Semantics/expression.h"
+#include "frontend/flang/reroute.h"
 #include "frontend/flang/semantic_queries.h"
 #include "frontend/flang/source_facts.h"
 #include "frontend/flang/stages.h"
@@ -143,18 +144,14 @@ std::optional<evaluate::Expr<evaluate::SomeType>> Folded(Semantics& semantics,
 
 // ---- The rerouted calls -------------------------------------------------------------------------
 
-#define HETC_REROUTE(name, parameters, symbol)       \
-  void Flang##name parameters asm("__real_" symbol); \
-  void name parameters asm("__wrap_" symbol);        \
-  void name parameters
-
-HETC_REROUTE(Parse, (parser::Parsing & parsing, llvm::raw_ostream& log),
+HETC_REROUTE(void, Parse, (parser::Parsing & parsing, llvm::raw_ostream& log),
              "_ZN7Fortran6parser7Parsing5ParseERN4llvm11raw_ostreamE") {
   if (ReadsDirectives()) RespellText(parsing.cooked().AsCharBlock());
   FlangParse(parsing, log);
 }
 
-HETC_REROUTE(ResolveDirectives, (Semantics & semantics, parser::ProgramUnit& unit, Scope* top),
+HETC_REROUTE(void, ResolveDirectives,
+             (Semantics & semantics, parser::ProgramUnit& unit, Scope* top),
              "_ZN7Fortran9semantics15ResolveAccPartsERNS0_16SemanticsContextERKNS_6parser11ProgramU"
              "nitEPNS0_5ScopeE") {
   if (ReadsDirectives()) {
@@ -164,7 +161,7 @@ HETC_REROUTE(ResolveDirectives, (Semantics & semantics, parser::ProgramUnit& uni
   FlangResolveDirectives(semantics, unit, top);
 }
 
-HETC_REROUTE(LowerTree, (CompilerInstance & flang, Fortran::lower::LoweringBridge& bridge),
+HETC_REROUTE(void, LowerTree, (CompilerInstance & flang, Fortran::lower::LoweringBridge& bridge),
              "_ZN7Fortran8frontend17parseAndLowerTreeERNS0_16CompilerInstanceERNS_5lower14LoweringB"
              "ridgeE") {
   std::optional<parser::Program>& program = flang.getParsing().parseTree();
@@ -177,7 +174,7 @@ HETC_REROUTE(LowerTree, (CompilerInstance & flang, Fortran::lower::LoweringBridg
   current->module_with_directives = HasDirectives(module) ? module : mlir::ModuleOp();
 }
 
-HETC_REROUTE(AddMlirPasses,
+HETC_REROUTE(void, AddMlirPasses,
              (mlir::PassManager & passes, MLIRToLLVMPassPipelineConfig& config,
               llvm::StringRef file),
              "_ZN3fir28createMLIRToLLVMPassPipelineERN4mlir11PassManagerER28MLIRToLLVMPassPipelineC"
@@ -191,7 +188,7 @@ HETC_REROUTE(AddMlirPasses,
   }
 }
 
-HETC_REROUTE(EmitCode, (CodeGenAction & action),
+HETC_REROUTE(void, EmitCode, (CodeGenAction & action),
              "_ZN7Fortran8frontend13CodeGenAction13executeActionEv") {
   if (current == nullptr) return FlangEmitCode(action);
   // Flang would put constructors in `.ctors`, which lld leaves out of the program's start.

@@ -1,37 +1,28 @@
 #include "runtime/cpu/machine.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "runtime/abi.h"
 #include "runtime/error.h"
+#include "runtime/ranks.h"
+#include "runtime/system_file.h"
 
 namespace hetc::runtime {
 namespace {
 
-std::string ReadSmallFile(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "re");
-  if (file == nullptr) return "";
-  std::string text(4096, '\0');
-  text.resize(std::fread(text.data(), 1, text.size(), file));
-  std::fclose(file);
-  return text;
-}
-
 int QuotaIn(const std::string& folder) {
-  std::string text = ReadSmallFile(folder + "/cpu.max");
+  std::string text = ReadSystemFile(folder + "/cpu.max");
   if (text.empty()) {
-    text =
-        ReadSmallFile(folder + "/cpu.cfs_quota_us") + ReadSmallFile(folder + "/cpu.cfs_period_us");
+    text = ReadSystemFile(folder + "/cpu.cfs_quota_us") +
+           ReadSystemFile(folder + "/cpu.cfs_period_us");
   }
   char* rest = nullptr;
   const int64_t quota = std::strtoll(text.c_str(), &rest, 10);
@@ -62,16 +53,15 @@ int CgroupCores(const std::string& root, std::string group) {
 }
 
 int UsableCores() {
-  cpu_set_t mask[8];
-  int cores = sched_getaffinity(0, sizeof mask, mask) == 0
-                  ? CPU_COUNT_S(sizeof mask, mask)
-                  : static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-  const std::string groups = "\n" + ReadSmallFile("/proc/self/cgroup");
-  cores = Tighter(cores, CgroupCores("/sys/fs/cgroup", GroupAfter(groups, "\n0::")));
-  for (const char* label : {":cpu,cpuacct:", ":cpu:"}) {
-    cores = Tighter(cores, CgroupCores("/sys/fs/cgroup/cpu", GroupAfter(groups, label)));
-  }
-  return std::max(cores, 1);
+  static const int cores = [] {
+    const std::string groups = "\n" + ReadSystemFile("/proc/self/cgroup");
+    int quota = CgroupCores("/sys/fs/cgroup", GroupAfter(groups, "\n0::"));
+    for (const char* label : {":cpu,cpuacct:", ":cpu:"}) {
+      quota = Tighter(quota, CgroupCores("/sys/fs/cgroup/cpu", GroupAfter(groups, label)));
+    }
+    return Tighter(ClaimCores(), quota != 0 ? std::max(quota / RankOnNode().count, 1) : 0);
+  }();
+  return cores;
 }
 
 int64_t OwnCacheBytes() {
@@ -83,9 +73,9 @@ int64_t OwnCacheBytes() {
 int64_t SharedCacheBytes() {
   static const int64_t bytes = [] {
     const std::string folder = "/sys/devices/system/cpu/cpu0/cache/index3/";
-    const int64_t size = std::strtoll(ReadSmallFile(folder + "size").c_str(), nullptr, 10) << 10;
+    const int64_t size = std::strtoll(ReadSystemFile(folder + "size").c_str(), nullptr, 10) << 10;
     int sharers = 0;
-    for (const char digit : ReadSmallFile(folder + "shared_cpu_map")) {
+    for (const char digit : ReadSystemFile(folder + "shared_cpu_map")) {
       sharers += std::popcount(std::strtoul(std::string(1, digit).c_str(), nullptr, 16));
     }
     return std::max({size, size / std::max(sharers, 1) * UsableCores(), OwnCacheBytes()});

@@ -9,7 +9,7 @@
 
 namespace hetc::runtime {
 
-// The cores in the affinity mask, within the cgroup's quota.
+// The cores in the affinity mask, within the cgroup's quota; an MPI rank's share of them.
 int UsableCores();
 // The tightest CPU quota, in whole cores, of `group` and its parents under `root`; zero if none.
 int CgroupCores(const std::string& root, std::string group);

@@ -204,7 +204,8 @@ void Team::Start() {
 int TeamSize() {
   static const int size = [] {
     const auto asked = IntegerFromEnvironment("ACC_NUM_CORES", 1, 4096);
-    return asked ? static_cast<int>(*asked) : UsableCores();
+    const int cores = UsableCores();  // It may widen the affinity mask, which any team needs.
+    return asked ? static_cast<int>(*asked) : cores;
   }();
   return size;
 }

@@ -50,6 +50,7 @@ def _as_cpp(name, program):
 
 PROGRAMS = {
     "c": _C_AND_CPP | _sources([
+        "habits.c",
         "host_data_after_enter.c",
         "language.c",
         "mapping.c",
@@ -74,6 +75,7 @@ PROGRAMS = {
         "declare.f90",
         "derived_types.f90",
         "device_resident_allocatable.f90",
+        "habits.f90",
         "language.f90",
         "levels.f90",
         "library.f90",

@@ -44,7 +44,7 @@ void variables(int n, double x, double* a, double** rows, struct Opaque* opaque,
 #pragma acc parallel private(rows[0 : n][0 : n])
   ;
 // expected-error@+1 {{'x' is in more than one}}
-#pragma acc parallel private(x) reduction(+ : x)
+#pragma acc parallel reduction(* : x) reduction(+ : x)
   ;
 #pragma acc data default(none) copy(a[0 : n])
 #pragma acc parallel
@@ -170,3 +170,15 @@ void fill_rows(int n, int* a) {
 // expected-error@+1 {{there is no function 'fill' of the same type as 'unbound'}}
 #pragma acc routine seq bind(fill)
 void unbound(void);
+
+void habits(int n, int* a, int* b, int x) {
+  int fixed[8];
+// expected-warning@+2 {{'a[n]' names one element in OpenACC}}
+// expected-warning@+1 {{'fixed[8]' names one element}}
+#pragma acc parallel loop copy(a[n], fixed[8], fixed[7], b[n])
+  for (int i = 0; i < n; i++) a[i] = b[n];
+// expected-warning@+2 {{'present(a)' names the pointer itself}}
+// expected-warning@+1 {{'x' is in more than one 'private', 'firstprivate' or 'reduction' clause}}
+#pragma acc parallel present(a, b) private(x) reduction(+ : x)
+  ;
+}

@@ -33,7 +33,7 @@ void directives(int n, double* a, struct Pair* pairs) {
 #pragma acc data copy
 // expected-error@+1 {{'copy' needs an argument}}
 #pragma acc data copy()
-// expected-error@+1 {{'copy' needs a variable}}
+// expected-warning@+1 {{no variable follows this comma}}
 #pragma acc data copy(n, )
 // expected-error@+1 {{'copy' does not take 'zero:'}}
 #pragma acc data copy(zero : n)
