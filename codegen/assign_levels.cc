@@ -1,6 +1,7 @@
 #include "codegen/assign_levels.h"
 
 #include "codegen/memory_uses.h"
+#include "codegen/remarks.h"
 #include "codegen/routine_attributes.h"
 #include "codegen/slice.h"
 #include "llvm/Analysis/CFG.h"
@@ -73,6 +74,8 @@ void AssignGangs(llvm::Function& function, LoopNest& nest, DeviceFamily family) 
       if (!IsDimensionFree(loop, dimension)) loop.SetRequest(request & ~kGangDimensionMask);
     } else if ((RequestsBelow(loop) & kGangDimensionMask) != 0 ||
                llvm::any_of(loop.body, [](llvm::BasicBlock* b) { return CallsGangRoutine(*b); })) {
+      Remark(loop, llvm::Twine(family == DeviceFamily::kCpu ? "on a CPU, " : "") +
+                       "loop is sequential: a loop inside it has the gangs");
       loop.SetRequest(0);
     } else if ((request & kRequestNoGang) == 0 && IsDimensionFree(loop, 1) &&
                !WorksForItsGang(function, loop)) {
@@ -141,7 +144,12 @@ unsigned ChooseThreadLevels(const Loop& loop, bool lanes_are_given) {
   const unsigned asked = loop.Request() & kThreadLevels;
   if (asked != 0) return asked & free;
   const bool is_gang = (loop.Request() & kGangDimensionMask) != 0;
-  if (is_gang && WritesOuterVariable(loop)) return 0;
+  if (is_gang && WritesOuterVariable(loop)) {
+    Remark(loop,
+           "loop is sequential within each gang: it writes a variable that is private to "
+           "the gang; make that private to the loop");
+    return 0;
+  }
   if ((below & kRequestIndependent) == 0) return free & kRequestVector;
   // Workers around vector loops hold the lanes to one warp.
   if ((below & kRequestWorker) != 0 || lanes_are_given) return 0;
@@ -196,6 +204,7 @@ void AssignGpuGangs(llvm::Function& kernel, DeviceFamily family) {
   for (const Loop& loop : nest.Loops()) {
     if (loop.Request() == 0 || !HandsOnScalar(loop)) continue;
     if ((loop.Request() & kThreadLevels) != 0) WarnOfLostLevels(loop);
+    Remark(loop, "loop is sequential within each gang: a scalar that it assigns is used after it");
     loop.SetRequest(loop.Request() & kGangDimensionMask);
   }
 }

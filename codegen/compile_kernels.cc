@@ -6,10 +6,12 @@
 #include "codegen/cpu/cpu_mapping.h"
 #include "codegen/device_code.h"
 #include "codegen/flatten.h"
+#include "codegen/gpu/preview.h"
 #include "codegen/kernel_form.h"
 #include "codegen/launch_code.h"
 #include "codegen/optimize.h"
 #include "codegen/privatize_scalars.h"
+#include "codegen/remarks.h"
 #include "codegen/source_notes.h"
 #include "codegen/split_stages.h"
 #include "codegen/wide_atomics.h"
@@ -59,6 +61,7 @@ void PrepareKernels(llvm::ArrayRef<llvm::CallInst*> launches, const KernelOption
       judged.push_back(launch);
     } else {
       Flatten(kernel);
+      RemarkOnOrderedLoops(kernel);
     }
     PrivatizeScalars(kernel);
   }
@@ -80,10 +83,20 @@ llvm::Error CheckNoLaunchInside(const Stages& stages) {
   return llvm::Error::success();
 }
 
+void RemarkOnStages(const Stages& stages) {
+  if (stages.control == nullptr && stages.functions.size() == 1) return;
+  Remark(*stages.functions.front(),
+         "region is cut into " + llvm::Twine(stages.functions.size()) + " kernel" +
+             (stages.functions.size() == 1 ? "" : "s") +
+             (stages.control != nullptr ? ", under loops or conditions that the host runs" : ""));
+}
+
 }  // namespace
 
 llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
                                                              const KernelOptions& options) {
+  const RemarkScope remarks(options.reporter);
+  TakeStoredRemarks(host);
   if (options.wants_device_code) NoteNames(host, CallsOf(host, kLaunchMarker));
   InlineLoopBodies(host);
   const llvm::SmallVector<llvm::CallInst*> launches = CallsOf(host, kLaunchMarker);
@@ -96,6 +109,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
     MergeSizes(KernelOf(*launch), *launch);
     const Stages& stages = kernels.emplace_back(SplitStages(KernelOf(*launch)));
     if (llvm::Error error = CheckNoLaunchInside(stages)) return error;
+    RemarkOnStages(stages);
     for (llvm::Function* stage : stages.functions) {
       stage->setName(KernelName(*stage, named++, file_id));
     }
@@ -116,6 +130,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
   });
   if (options.optimizes) ChainLaunches(host);
   RegisterObject(host);
+  if (device != nullptr && WantsRemarks()) PreviewGpuMapping(*device);
   return device;
 }
 

@@ -3,9 +3,12 @@
 #include "codegen/arguments.h"
 #include "codegen/cpu/cpu_mapping.h"
 #include "codegen/default_sizes.h"
+#include "codegen/device_code.h"
 #include "codegen/host_control.h"
 #include "codegen/kernel_form.h"
+#include "codegen/routine_attributes.h"
 #include "codegen/slice.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 #include "runtime/abi.h"
@@ -15,6 +18,27 @@ namespace {
 
 constexpr char kRegisterObject[] = "hetc_register_object";
 
+bool ShowsOrder(const llvm::Instruction& step) {
+  if (!step.isAtomic()) return false;
+  auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&step);
+  return update == nullptr || !update->use_empty() ||
+         update->getOperation() == llvm::AtomicRMWInst::Xchg;
+}
+
+// Why a correct kernel may give other results on the host.
+int64_t TraitsForComparing(const llvm::Function& stage) {
+  int64_t traits = 0;
+  ConstantSet roots;
+  roots.insert(&stage);
+  for (const llvm::Constant* reached : ReachedFrom(roots)) {
+    auto* function = llvm::dyn_cast<llvm::Function>(reached);
+    if (function == nullptr) continue;
+    if (function->hasFnAttribute(kBindAttribute)) traits |= kHetcCallsBoundRoutine;
+    if (llvm::any_of(llvm::instructions(function), ShowsOrder)) traits |= kHetcDependsOnOrder;
+  }
+  return traits;
+}
+
 llvm::GlobalVariable* Define(llvm::Function& stage, llvm::Value* site, llvm::Constant* next,
                              const CpuOptions& options) {
   llvm::Module& module = *stage.getParent();
@@ -23,6 +47,7 @@ llvm::GlobalVariable* Define(llvm::Function& stage, llvm::Value* site, llvm::Con
   const bool single_gang = AttributeOf(stage, kKernelAttribute) != kRedundantKernel;
   const std::string name = DescriptorName(stage.getName());
   llvm::Constant* null = llvm::Constant::getNullValue(builder.getPtrTy());
+  const int64_t traits = kHetcIsDescribed | TraitsForComparing(stage);
   CpuKernel cpu;
   if (AttributeOf(stage, kDevicesAttribute) == kGpuOnly) {
     stage.replaceAllUsesWith(null);
@@ -35,7 +60,7 @@ llvm::GlobalVariable* Define(llvm::Function& stage, llvm::Value* site, llvm::Con
   llvm::Constant* contents = llvm::ConstantStruct::getAnon(
       {llvm::cast<llvm::GlobalVariable>(site)->getInitializer(), builder.getInt64(argument_bytes),
        or_null(cpu.run_gang),
-       builder.getInt64(kHetcIsDescribed | (cpu.has_gang_loops ? kHetcHasGangLoops : 0)), next,
+       builder.getInt64(traits | (cpu.has_gang_loops ? kHetcHasGangLoops : 0)), next,
        builder.getInt64(single_gang ? 1 : 0), null, or_null(cpu.description.work),
        or_null(cpu.description.spans), builder.getInt64(cpu.description.span_count)});
   auto* descriptor = new llvm::GlobalVariable(module, contents->getType(), /*isConstant=*/false,

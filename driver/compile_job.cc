@@ -1,4 +1,3 @@
-#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -9,6 +8,7 @@
 #include "driver/jobs.h"
 #include "driver/package.h"
 #include "driver/package_symbols.h"
+#include "driver/remarks.h"
 #include "frontend/frontend.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
@@ -33,13 +33,10 @@ std::string ToBitcode(const llvm::Module* device) {
   return bitcode;
 }
 
-// Prints the remarks in source order; those of one line keep the order in which they were made.
-absl::Status RunSteps(const Kinds& kinds, plugins::Unit& unit, bool wants_remarks) {
-  std::map<std::pair<std::string, unsigned>, Words> remarks;
-  if (wants_remarks) {
+absl::Status RunSteps(const Kinds& kinds, plugins::Unit& unit, Remarks& remarks) {
+  if (remarks.AreWanted()) {
     unit.remark = [&](const plugins::Remark& remark) {
-      Words& texts = remarks[{remark.file, remark.line}];
-      if (!llvm::is_contained(texts, remark.text)) texts.push_back(remark.text);
+      remarks.Add(remark.file, remark.line, remark.text);
     };
   }
   absl::Status status;
@@ -47,11 +44,6 @@ absl::Status RunSteps(const Kinds& kinds, plugins::Unit& unit, bool wants_remark
     if (status.ok()) status = owned.step.run(unit);
   }
   unit.remark = nullptr;
-  for (const auto& [place, texts] : remarks) {
-    for (const std::string& text : texts) {
-      llvm::errs() << place.first << ':' << place.second << ": remark: " << text << '\n';
-    }
-  }
   return status;
 }
 
@@ -65,7 +57,7 @@ absl::Status RecordDevices(const plugins::OffloadKind& kind, const Words& archs,
 }
 
 absl::Status Offload(llvm::Module& host, const Kinds& kinds, const CommandLine& command,
-                     const plugins::Registry& registry) {
+                     const plugins::Registry& registry, Remarks& remarks) {
   std::unique_ptr<llvm::Module> device;
   plugins::Unit unit = {
       .host = host, .optimization_level = command.optimization_level, .device = device};
@@ -81,7 +73,7 @@ absl::Status Offload(llvm::Module& host, const Kinds& kinds, const CommandLine& 
                      .optimization_level = command.optimization_level,
                      .unit = command.Setting("unit")};
   for (const plugins::OffloadKind* kind : kinds) package.kinds.push_back(kind->Name().str());
-  HETC_RETURN_IF_ERROR(RunSteps(kinds, unit, command.remarks));
+  HETC_RETURN_IF_ERROR(RunSteps(kinds, unit, remarks));
   for (const plugins::Target* target : targets) {
     HETC_RETURN_IF_ERROR(target->PrepareHostModule(host));
   }
@@ -101,7 +93,7 @@ absl::Status Offload(llvm::Module& host, const Kinds& kinds, const CommandLine& 
 }  // namespace
 
 absl::StatusOr<int> RunCompileJob(const CommandLine& command, const plugins::Registry& registry) {
-  const Words& arguments = command.trailing;
+  Words arguments = command.trailing;
   if (arguments.empty() || (arguments.front() != "-cc1" && arguments.front() != "-fc1")) {
     return plugins::Failure("a compile job needs '-- -cc1' or '-- -fc1'");
   }
@@ -110,7 +102,9 @@ absl::StatusOr<int> RunCompileJob(const CommandLine& command, const plugins::Reg
     HETC_ASSIGN_OR_RETURN(kind, RequireKind(registry, name));
     kinds.push_back(kind);
   }
-  frontend::Hooks hooks = {.tracks_source = command.remarks && !kinds.empty()};
+  Remarks remarks(command.remarks);
+  if (!kinds.empty()) HETC_RETURN_IF_ERROR(remarks.Start(arguments));
+  frontend::Hooks hooks = {.tracks_source = remarks.AreWanted()};
   for (const std::string& arch : command.archs) {
     // Device code says where its accesses come from, for the targets that check them.
     HETC_ASSIGN_OR_RETURN(target, registry.FindTarget(arch));
@@ -119,7 +113,7 @@ absl::StatusOr<int> RunCompileJob(const CommandLine& command, const plugins::Reg
   for (const plugins::OffloadKind* kind : kinds) kind->AddHooks(hooks);
   if (!kinds.empty()) {
     hooks.transform_module = [&](llvm::Module& host) -> llvm::Error {
-      const absl::Status status = Offload(host, kinds, command, registry);
+      const absl::Status status = Offload(host, kinds, command, registry, remarks);
       if (status.ok()) return llvm::Error::success();
       return llvm::createStringError(FormatError(status));
     };
@@ -133,7 +127,9 @@ absl::StatusOr<int> RunCompileJob(const CommandLine& command, const plugins::Reg
   }
   AddPassesToHooks(registry.plugins(), hooks);
   const auto run = arguments.front() == "-cc1" ? frontend::RunClang : frontend::RunFlang;
-  return run(ToArgv(llvm::ArrayRef(arguments).drop_front()), hooks);
+  const int status = run(ToArgv(llvm::ArrayRef(arguments).drop_front()), hooks);
+  HETC_RETURN_IF_ERROR(remarks.Finish(/*has_record=*/status == 0));
+  return status;
 }
 
 }  // namespace hetc::driver

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "codegen/remark_names.h"
 #include "mlir/Dialect/OpenACC/OpenACC.h"
 #include "openacc/flat_attributes.h"
 #include "runtime/abi.h"
@@ -44,6 +45,7 @@ uint32_t FlagsOf(mlir::Operation* op, uint32_t directive_flags) {
     if (acc::bitEnumContainsAny(modifiers.getValue(), Modifier::always)) flags |= kHetcAlways;
   }
   if (acc::getImplicitFlag(op)) flags |= kHetcImplicit;
+  if (acc::getVarName(op).value_or("").contains('\0')) flags |= kHetcTyped;
   if ((flags & kHetcIfPresent) != 0) flags &= ~kHetcPresent;
   return flags;
 }
@@ -60,7 +62,10 @@ mlir::Value EmitDimensions(Emitter& emitter, llvm::ArrayRef<mlir::Value> bounds)
     set(offsetof(HetcDimension, count), dimension.getExtent());
     set(offsetof(HetcDimension, stride), dimension.getStride());
     set(offsetof(HetcDimension, indirect),
-        emitter.Integer(dimension->hasAttr(kIndirectAttribute) ? 1 : 0));
+        emitter.Integer(dimension->hasAttr(kIndirectAttribute) ? 1 : 0, 32));
+    const mlir::Value origin = dimension.getStartIdx();
+    set(offsetof(HetcDimension, origin),
+        origin ? emitter.Resize(origin, 32) : emitter.Integer(0, 32));
   }
   return array;
 }
@@ -69,7 +74,45 @@ mlir::Value Field(Emitter& emitter, mlir::Value array, size_t index, size_t fiel
   return emitter.Offset(array, static_cast<int64_t>(index * sizeof(HetcOperand) + field));
 }
 
+// Fortran's constructs are nested in their data regions, whose clauses are told by their names.
+bool IsEnclosed(mlir::Operation* op) {
+  if (op->hasAttr(codegen::kEnclosedAttribute)) return true;
+  auto variable = [](mlir::Operation* operand) {
+    return acc::getVarName(operand).value_or("").split('\0').first.split('(').first;
+  };
+  for (auto data = op->getParentOfType<acc::DataOp>(); data;
+       data = data->getParentOfType<acc::DataOp>()) {
+    auto is_same = [&](mlir::Value other) {
+      return variable(other.getDefiningOp()) == variable(op);
+    };
+    if (!data.getIfCond() && llvm::any_of(data.getDataClauseOperands(), is_same)) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+std::string QuotedName(mlir::Value operand) {
+  return "'" + acc::getVarName(operand.getDefiningOp()).value_or("").split('\0').first.str() + "'";
+}
+
+void RemarkOnImplicitClauses(Emitter& emitter, mlir::ValueRange operands) {
+  for (const mlir::Value operand : operands) {
+    mlir::Operation* op = operand.getDefiningOp();
+    if (IsEnclosed(op)) continue;
+    const uint32_t flags = FlagsOf(op, 0);
+    const bool is_implicit =
+        acc::getImplicitFlag(op) || acc::getDataClause(op) == Clause::acc_reduction;
+    const std::string name = QuotedName(operand);
+    if ((flags & (kHetcLookUp | kHetcIfPresent)) == (kHetcLookUp | kHetcIfPresent)) {
+      emitter.Remark("no clause gives the size of " + name +
+                     ": on a GPU, its target must be present");
+    } else if (is_implicit && (flags & (kHetcToDevice | kHetcToHost)) != 0) {
+      emitter.Remark(std::string("implicit ") + ((flags & kHetcToHost) != 0 ? "copy" : "copyin") +
+                     " of " + name + ", unless it is present");
+    }
+  }
+}
 
 OperandArray::OperandArray(Emitter& emitter, mlir::ValueRange operands, uint32_t directive_flags)
     : operands_(operands) {

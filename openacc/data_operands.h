@@ -4,6 +4,7 @@
 #define HETC_OPENACC_DATA_OPERANDS_H_
 
 #include <cstdint>
+#include <string>
 
 #include "openacc/emitter.h"
 
@@ -25,6 +26,10 @@ class OperandArray {
   llvm::SmallVector<mlir::Value> operands_;
   mlir::Value array_;
 };
+
+// For messages.
+std::string QuotedName(mlir::Value operand);
+void RemarkOnImplicitClauses(Emitter& emitter, mlir::ValueRange operands);
 
 }  // namespace hetc::openacc
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "codegen/remark_names.h"
 #include "mlir/IR/Matchers.h"
 
 namespace hetc::openacc {
@@ -134,6 +135,22 @@ mlir::Value Emitter::Site() {
     LLVM::ReturnOp::create(*this, site);
   }
   return LLVM::AddressOfOp::create(*this, global);
+}
+
+void Emitter::Remark(llvm::StringRef text) {
+  auto place = getLoc()->findInstanceOf<mlir::FileLineColLoc>();
+  if (!place) return;
+  const mlir::StringAttr value = getStringAttr(place.getFilename().str() + ":" +
+                                               std::to_string(place.getLine()) + '\0' + text.str());
+  LLVM::GlobalOp& global = constants_[value];
+  if (global) return;
+  mlir::OpBuilder detached(getContext());
+  // Nothing refers to it, so it is external, lest it be dropped on the way.
+  global = LLVM::GlobalOp::create(
+      detached, getUnknownLoc(), LLVM::LLVMArrayType::get(getI8Type(), value.size()),
+      /*isConstant=*/true, LLVM::Linkage::External,
+      codegen::kStoredRemark + ("." + std::to_string(constants_.size())), value);
+  AddSymbol(global);
 }
 
 mlir::Value Emitter::Call(llvm::StringRef name, mlir::Type result, mlir::ValueRange arguments,

@@ -47,6 +47,8 @@ class Emitter : public mlir::ImplicitLocOpBuilder {
   mlir::Value String(llvm::StringRef text);
   // The address of a HetcSite for the current location.
   mlir::Value Site();
+  // Leaves a remark on the current location, for code generation to report.
+  void Remark(llvm::StringRef text);
 
   // Declares the function on first use. `result` is null for none. With `fixed`, the arguments
   // after that many are variadic.

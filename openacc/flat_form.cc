@@ -27,7 +27,7 @@ llvm::SmallVector<mlir::Value> BuildBounds(mlir::OpBuilder& builder, mlir::Locat
     auto op = acc::DataBoundsOp::create(
         builder, location, builder.getType<acc::DataBoundsType>(), dimension.first,
         /*upperbound=*/mlir::Value(), dimension.count, dimension.stride, /*strideInBytes=*/true,
-        /*startIdx=*/mlir::Value());
+        /*startIdx=*/dimension.origin);
     if (dimension.indirect) op->setAttr(kIndirectAttribute, builder.getUnitAttr());
     bounds.push_back(op);
   }

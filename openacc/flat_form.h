@@ -49,11 +49,12 @@ struct Dimension {
   mlir::Value count;
   mlir::Value stride;
   bool indirect = false;
+  mlir::Value origin = {};  // Null stands for zero.
 };
 
 // A variable or a part of one, as HetcOperand in runtime/abi.h. Addresses are `!llvm.ptr`.
 struct Section {
-  std::string name;
+  std::string name;  // In a data clause, a zero and the type of the elements may follow.
   mlir::Value base;
   mlir::Value element_bytes;
   llvm::SmallVector<Dimension> dimensions;  // Innermost first; none for a single element.

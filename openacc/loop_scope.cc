@@ -3,6 +3,7 @@
 #include "codegen/marker_names.h"
 #include "mlir/Dialect/OpenACC/OpenACC.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "openacc/data_operands.h"
 #include "openacc/flat_attributes.h"
 
 namespace hetc::openacc {
@@ -48,7 +49,17 @@ void EmitFieldMarkers(Emitter& emitter, llvm::StringRef marker, mlir::ValueRange
   }
 }
 
+void RemarkOnReduction(Emitter& emitter, mlir::Value operand) {
+  // In the order of ReductionOperator.
+  constexpr const char* kOperators[] = {"+", "*",   "max", "min", "&",   "|",
+                                        "^", "and", "or",  "eqv", "neqv"};
+  const int64_t op =
+      operand.getDefiningOp()->getAttrOfType<mlir::DenseI64ArrayAttr>(kReductionAttribute)[0];
+  emitter.Remark("reduction of " + QuotedName(operand) + " (" + kOperators[op] + ")");
+}
+
 Reduction StartReduction(Emitter& emitter, mlir::Value operand, mlir::Region& body) {
+  RemarkOnReduction(emitter, operand);
   const Span span = EmitSpan(emitter, operand);
   const mlir::Value element = emitter.Max(ElementBytes(operand), emitter.Integer(1));
   const Reduction reduction = {operand,

@@ -148,6 +148,7 @@ mlir::LogicalResult Lower(Emitter& emitter, Op op, llvm::StringRef mode) {
   emitter.MoveBefore(op);
   const mlir::Value queue = EmitQueue(emitter, op);
   const OperandArray data(emitter, op.getDataClauseOperands(), 0);
+  RemarkOnImplicitClauses(emitter, op.getDataClauseOperands());
   data.Pass(emitter, "hetc_data_enter", queue);
   llvm::DenseMap<mlir::Value, int64_t> scalar_bytes;
   for (const auto [operand, address] :

@@ -11,11 +11,15 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "runtime/compare/compare.h"
 #include "runtime/error.h"
 #include "runtime/immortal.h"
+#include "runtime/profile/profile.h"
 
 #pragma weak acc_register_library
 
@@ -23,6 +27,13 @@ namespace hetc::runtime {
 namespace {
 
 constexpr int kOpenAccVersion = 202211;
+
+// What the timeline shows of the host.
+constexpr std::pair<acc_event_t, const char*> kTimedDirectives[] = {
+    {acc_ev_device_init_start, "start device"}, {acc_ev_enter_data_start, "enter data"},
+    {acc_ev_exit_data_start, "exit data"},      {acc_ev_update_start, "update"},
+    {acc_ev_compute_construct_start, "region"}, {acc_ev_wait_start, "wait"},
+};
 
 struct Subscription {
   acc_callback callback;
@@ -128,6 +139,8 @@ void StartEvents() {
     tracing = true;
     events_watched = true;
   }
+  profile::Start();
+  compare::Start();
   if (acc_register_library != nullptr) {
     acc_register_library(acc_callback_register, acc_callback_unregister, acc_callback_lookup);
   }
@@ -144,10 +157,15 @@ void TraceChain(const HetcSite* site, size_t launches) {
           Format("kernels=%zu", launches));
 }
 
+void TraceComparison(const Origin& origin, const std::string& outcome) {
+  if (tracing) Trace("compare", origin, outcome);
+}
+
 void NotifyError(const HetcSite* site, acc_error_t code, const char* message) {
   acc_event_info info = {.error_event = {acc_ev_error, sizeof(acc_error_event_info),
                                          acc_construct_runtime_api, 0, nullptr, code, message, 0}};
   CallTools({site}, info, false);
+  profile::Finish();
 }
 
 // Both events of a pair share one record, so that a tool's `tool_info` reaches the second.
@@ -156,16 +174,22 @@ struct EventScope::Record {
   acc_event_info info;
   size_t gangs[3];
   std::string kernel_name;
+  std::optional<profile::Timer> timer;
 };
 
 void EventScope::Begin(acc_event_t kind, const Origin& origin) {
   open_ = new Record{origin, {.other_event = {}}};
   Open(kind, sizeof(acc_other_event_info));
+  for (const auto& [timed, name] : kTimedDirectives) {
+    if (kind != timed || !profile::IsOn()) continue;
+    open_->timer.emplace(origin, profile::Activity{profile::Activity::Kind::kDirective, name});
+  }
 }
 
 void EventScope::Begin(acc_event_t kind, const Origin& origin, const DataEvent& data) {
   const bool upload = kind == acc_ev_enqueue_upload_start;
-  if (tracing && (upload || kind == acc_ev_enqueue_download_start)) {
+  const bool moves = upload || kind == acc_ev_enqueue_download_start;
+  if (tracing && moves) {
     Trace(upload ? "upload" : "download", origin,
           Format("%s bytes=%zu", data.name != nullptr ? data.name : "-", data.bytes));
   }
@@ -176,6 +200,13 @@ void EventScope::Begin(acc_event_t kind, const Origin& origin, const DataEvent& 
                                      .host_ptr = data.host,
                                      .device_ptr = data.device}}};
   Open(kind, sizeof(acc_data_event_info));
+  if (!moves || !profile::IsOn()) return;
+  using Kind = profile::Activity::Kind;
+  open_->timer.emplace(
+      origin, profile::Activity{upload ? Kind::kUpload : Kind::kDownload,
+                                data.name != nullptr ? data.name : "", data.host, data.bytes,
+                                origin.construct == acc_construct_update ||
+                                    origin.construct == acc_construct_runtime_api});
 }
 
 void EventScope::Begin(acc_event_t kind, const Origin& origin, const Launch& launch) {
@@ -184,17 +215,18 @@ void EventScope::Begin(acc_event_t kind, const Origin& origin, const Launch& lau
   size_t* gangs = open_->gangs;
   std::ranges::copy(sizes.gangs, gangs);
   open_->kernel_name = Describe(origin.site);
-  if (tracing) {
-    Trace("launch", origin,
-          Format("gangs=%zu,%zu,%zu workers=%" PRId64 " lanes=%" PRId64, gangs[0], gangs[1],
-                 gangs[2], sizes.workers, sizes.lanes));
-  }
+  const std::string shape = Format("gangs=%zu,%zu,%zu workers=%" PRId64 " lanes=%" PRId64, gangs[0],
+                                   gangs[1], gangs[2], sizes.workers, sizes.lanes);
+  if (tracing) Trace("launch", origin, shape);
+  if (compare::IsOn()) compare::NoteLaunch(launch);
   open_->info.launch_event = {.kernel_name = open_->kernel_name.c_str(),
                               .num_gangs = gangs[0] * gangs[1] * gangs[2],
                               .num_workers = static_cast<size_t>(sizes.workers),
                               .vector_length = static_cast<size_t>(sizes.lanes),
                               .num_gangs_per_dim = gangs};
   Open(kind, sizeof(acc_launch_event_info));
+  if (profile::IsOn())
+    open_->timer.emplace(origin, profile::Activity{profile::Activity::Kind::kLaunch, shape});
 }
 
 void EventScope::Open(acc_event_t kind, size_t valid_bytes) {
@@ -208,6 +240,7 @@ void EventScope::Open(acc_event_t kind, size_t valid_bytes) {
 }
 
 void EventScope::End() {
+  open_->timer.reset();
   acc_event_t& kind = open_->info.event_type;
   if (IsStart(kind)) {
     kind = static_cast<acc_event_t>(kind + 1);

@@ -1,5 +1,5 @@
-// Tells whoever watches (HETC_TRACE, and tools on the callback interface) what the runtime does.
-// While nobody watches, an event costs one load.
+// Tells whoever watches (HETC_TRACE, HETC_PROFILE, HETC_COMPARE, and tools on the callback
+// interface) what the runtime does. While nobody watches, an event costs one load.
 
 #ifndef HETC_RUNTIME_EVENTS_H_
 #define HETC_RUNTIME_EVENTS_H_
@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "runtime/abi.h"
 #include "runtime/device.h"
@@ -21,6 +22,7 @@ struct Origin {
   int32_t device_type = 0;
   int device_number = 0;
   int64_t async = kHetcAsyncSync;
+  Stream* stream = nullptr;
 };
 
 struct DataEvent {
@@ -33,11 +35,13 @@ struct DataEvent {
 
 inline std::atomic<bool> events_watched;
 
-// Reads HETC_TRACE and loads the tools, once.
+// Reads those variables and loads the tools, once.
 void StartEvents();
 
 // That so many launches, which were put off, run together.
 void TraceChain(const HetcSite* site, size_t launches);
+
+void TraceComparison(const Origin& origin, const std::string& outcome);
 
 void NotifyError(const HetcSite* site, acc_error_t code, const char* message);
 

@@ -99,6 +99,16 @@ bool MemoryPool::Owns(const void* memory, size_t bytes) {
   return bytes <= block->second && address - block->first <= block->second - bytes;
 }
 
+std::span<char> MemoryPool::BlockAt(void* memory) {
+  const auto address = reinterpret_cast<uintptr_t>(memory);
+  const std::lock_guard lock(mutex_);
+  auto block = used_.upper_bound(address);
+  if (block == used_.begin()) return {};
+  const size_t offset = address - (--block)->first;
+  if (offset >= block->second) return {};
+  return {static_cast<char*>(memory) - offset, block->second};
+}
+
 size_t MemoryPool::FreeBytes() {
   const std::lock_guard lock(mutex_);
   return device_.FreeBytes() + spare_bytes_ + retired_bytes_ + held_bytes_;

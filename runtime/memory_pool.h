@@ -11,6 +11,7 @@
 #include <memory_resource>
 #include <mutex>
 #include <set>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -36,6 +37,8 @@ class MemoryPool {
   void ReleaseOn(const HetcQueue& queue, const HetcSite* site, void* memory);
   // Whether the range lies in one block in use.
   bool Owns(const void* memory, size_t bytes);
+  // The block in use that holds the address; empty if there is none.
+  std::span<char> BlockAt(void* memory);
   // Counts what the pool keeps as free.
   size_t FreeBytes();
   // Waits for released memory and gives all that is unused back to the device.

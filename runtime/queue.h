@@ -20,7 +20,7 @@ class Context;
 
 struct HetcQueue {
   hetc::runtime::Origin OriginAt(const HetcSite* site, acc_construct_t construct) const {
-    return {site, construct, device_type, device_number, async};
+    return {site, construct, device_type, device_number, async, stream.get()};
   }
   // Ends a directive: a synchronous queue finishes its work.
   void Settle(const HetcSite* site) const {

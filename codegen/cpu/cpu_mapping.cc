@@ -1,5 +1,7 @@
 #include "codegen/cpu/cpu_mapping.h"
 
+#include <optional>
+
 #include "codegen/arguments.h"
 #include "codegen/assign_levels.h"
 #include "codegen/cpu/fork_loops.h"
@@ -15,6 +17,8 @@
 #include "codegen/kernel_form.h"
 #include "codegen/loop_counters.h"
 #include "codegen/memory_uses.h"
+#include "codegen/remarks.h"
+#include "codegen/routine_attributes.h"
 
 namespace hetc::codegen {
 namespace {
@@ -128,6 +132,7 @@ void MapLoop(const Loop& loop, llvm::Value* gang) {
 void MapLoops(llvm::Function& function, llvm::Value* gang) {
   LoopNest nest(function);
   for (const Loop& loop : nest.Loops()) AddVectorHints(loop);
+  if (WantsRemarks()) llvm::for_each(nest.Loops(), RemarkOnLanes);
   // Outer loops first: mapping a loop adds blocks that those around it do not know.
   for (const Loop& loop : nest.Loops()) {
     if (loop.next != nullptr) MapLoop(loop, gang);
@@ -168,6 +173,7 @@ CpuKernel MapKernelToCpu(llvm::Function& kernel, const CpuOptions& options) {
   }
   ExpandReductions(kernel);
   AssignCpuLevels(kernel);
+  RemarkOnCpuLevels(kernel);
   CpuKernel mapped = {.has_gang_loops = AsksFor(kernel, kGangDimensionMask) ||
                                         llvm::any_of(kernel, CallsGangRoutine)};
   const bool is_tuned = options.optimizes && AsksFor(kernel, kRequestIndependent);
@@ -180,7 +186,11 @@ CpuKernel MapKernelToCpu(llvm::Function& kernel, const CpuOptions& options) {
   llvm::Function* with_gang =
       AppendParameters(kernel, llvm::PointerType::getUnqual(kernel.getContext()));
   mapped.description.LetChain(*with_gang, with_gang->getArg(with_gang->arg_size() - 1));
+  int versions = 0;
   auto finish = [&](llvm::Function& version) {
+    // The last of several is for processors too old to be worth a remark.
+    std::optional<RemarkScope> silence;
+    if (++versions > 1 && &version == with_gang) silence.emplace(Reporter());
     return Finish(version, is_tuned, options.reporter);
   };
   mapped.run_gang = is_tuned && IsForBaselineProcessor(*with_gang)
@@ -190,14 +200,22 @@ CpuKernel MapKernelToCpu(llvm::Function& kernel, const CpuOptions& options) {
 }
 
 void MapRoutineToCpu(llvm::Function& routine) {
+  // The bodies of C's constructs are still here, though every kernel has its own copy.
+  std::optional<RemarkScope> silence;
+  if (!routine.hasFnAttribute(kRoutineAttribute)) silence.emplace(Reporter());
   ExpandReductions(routine);
   AssignCpuLevels(routine);
+  RemarkOnCpuLevels(routine);
   MapLoops(routine, nullptr);
 }
 
 void MapToOneThread(llvm::Function& function) {
   ExpandReductions(function);
-  for (LoopNest nest(function); const Loop& loop : nest.Loops()) loop.SetRequest(0);
+  for (LoopNest nest(function); const Loop& loop : nest.Loops()) {
+    Remark(loop, "loop is sequential: its routine is recursive, or called through a pointer");
+    loop.SetRequest(0);
+  }
+  const RemarkScope silence(Reporter{});
   MapLoops(function, nullptr);
 }
 

@@ -1,10 +1,16 @@
 #include "codegen/cpu/vector_hints.h"
 
+#include "codegen/math_calls.h"
 #include "codegen/memory_uses.h"
 #include "codegen/reducer.h"
+#include "codegen/remark_names.h"
+#include "codegen/remarks.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
-
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 namespace hetc::codegen {
@@ -130,7 +136,87 @@ bool HasLoopInside(const Loop& loop) {
   });
 }
 
+bool HasIndependentInside(const Loop& loop) {
+  return llvm::any_of(loop.children, [](const Loop* child) {
+    return child->Request() != 0 || child->begin->hasMetadata(kInLockstepMetadata) ||
+           HasIndependentInside(*child);
+  });
+}
+
+// What no vectoriser can deal with, or nothing.
+std::string ObstacleIn(llvm::Instruction& step) {
+  auto* call = llvm::dyn_cast<llvm::CallBase>(&step);
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  const llvm::StringRef name = callee != nullptr ? callee->getName() : "";
+  if (step.isAtomic() || name == "hetc_cpu_tally_start") return "it has an atomic operation";
+  if (step.isVolatile()) return "it has a volatile access";
+  if (step.getType()->isX86_FP80Ty()) return "it computes in extended precision";
+  if (call == nullptr || call->doesNotReturn()) return "";
+  if (callee == nullptr) return "it calls through a pointer, or has inline assembly";
+  if (callee->isIntrinsic() || name.starts_with("hetc") || IsDeviceMathFunction(name)) return "";
+  return "it calls '" + llvm::demangle(name) + "'";
+}
+
+std::string ObstacleIn(const Loop& loop) {
+  for (llvm::BasicBlock* block : loop.body) {
+    for (llvm::Instruction& step : *block) {
+      if (std::string obstacle = ObstacleIn(step); !obstacle.empty()) return obstacle;
+    }
+  }
+  return "";
+}
+
+bool WritesPrivateArray(const Loop& loop) {
+  return llvm::any_of(AllocasOf(*loop.begin->getFunction()), [&](llvm::AllocaInst* variable) {
+    return llvm::any_of(MemoryUsesOf(variable), [&](const MemoryUse& use) {
+      return use.writes && loop.InBody(use.User());
+    });
+  });
+}
+
+void MarkForVectorizer(const Loop& loop) {
+  llvm::DISubprogram* function = loop.begin->getFunction()->getSubprogram();
+  const SourceLine place = LineOf(loop);
+  if (function == nullptr || place.line == 0) return;
+  llvm::LLVMContext& context = function->getContext();
+  auto* scope = llvm::DILexicalBlockFile::get(
+      context, function, llvm::DIFile::get(context, place.file, function->getDirectory()), 0);
+  llvm::MDNode* identity = nullptr;
+  for (llvm::BasicBlock* latch : llvm::predecessors(loop.Header())) {
+    if (latch == loop.Preheader()) continue;
+    if (identity == nullptr) {
+      llvm::SmallVector<llvm::Metadata*> parts = {
+          nullptr, llvm::DILocation::get(context, place.line, kKernelLoopColumn, scope)};
+      if (llvm::MDNode* old = latch->getTerminator()->getMetadata(llvm::LLVMContext::MD_loop)) {
+        llvm::append_range(parts, llvm::drop_begin(old->operands()));
+      }
+      identity = llvm::MDNode::getDistinct(context, parts);
+      identity->replaceOperandWith(0, identity);
+    }
+    latch->getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, identity);
+  }
+}
+
 }  // namespace
+
+void RemarkOnLanes(const Loop& loop) {
+  if (loop.next == nullptr) return;
+  for (const Loop* around = &loop; around != nullptr; around = around->parent) {
+    if (around->begin->hasMetadata(kInLockstepMetadata)) return;
+  }
+  const llvm::DominatorTree dominators(*loop.begin->getFunction());
+  const llvm::LoopInfo loops(dominators);
+  const llvm::Loop* own = loops.getLoopFor(loop.Header());
+  const bool is_innermost = own == nullptr || own->isInnermost();
+  if (!is_innermost && (loop.Request() == 0 || HasIndependentInside(loop))) return;
+  std::string obstacle = ObstacleIn(loop);
+  if (obstacle.empty() && is_innermost) return MarkForVectorizer(loop);
+  if (obstacle.empty()) {
+    obstacle = WritesPrivateArray(loop) ? "it has loops inside, and writes a private array"
+                                        : "the lanes are left to the loops inside it";
+  }
+  Remark(loop, kScalarLoopRemark + obstacle);
+}
 
 void AddVectorHints(const Loop& loop) {
   if (loop.Request() == 0) return;

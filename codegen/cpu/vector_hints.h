@@ -11,6 +11,12 @@ namespace hetc::codegen {
 // For a loop that still has its markers.
 void AddVectorHints(const Loop& loop);
 
+// On the `begin` of a loop that lockstep has dealt with, and of its fallback.
+inline constexpr char kInLockstepMetadata[] = "hetc.in_lockstep";
+
+// After the hints: says what keeps the loop out of vector lanes, or has LLVM's vectoriser say it.
+void RemarkOnLanes(const Loop& loop);
+
 }  // namespace hetc::codegen
 
 #endif  // HETC_CODEGEN_CPU_VECTOR_HINTS_H_

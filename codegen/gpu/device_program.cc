@@ -4,12 +4,16 @@
 #include "codegen/flatten.h"
 #include "codegen/gpu/gpu_mapping.h"
 #include "codegen/gpu/legalize.h"
+#include "codegen/gpu/preview.h"
 #include "codegen/math_calls.h"
 #include "codegen/optimize.h"
+#include "codegen/remarks.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 namespace hetc::codegen {
 namespace {
@@ -55,7 +59,83 @@ llvm::Error MapRemainingLoops(llvm::Module& device, DeviceFamily family) {
   return llvm::Error::success();
 }
 
+llvm::Error MapKernels(DeviceProgram& program, const GpuTarget& target) {
+  llvm::Module& device = *program.device;
+  LeaveHost(device, target.DeviceType());
+  for (llvm::Function* kernel : KernelsOf(device)) {
+    Flatten(*kernel);
+    if (llvm::Error error = CheckKernel(*kernel)) return error;
+  }
+  RunPasses(device, "globaldce");
+  if (llvm::Error error = MapRemainingLoops(device, target.Family())) return error;
+  HostVariables variables(device, target);
+  RunPasses(device, "inferattrs,cgscc(function-attrs)");
+  for (llvm::Function* kernel : KernelsOf(device)) {
+    program.kernels.push_back(MapKernelToGpu(*kernel, target, variables, *program.host));
+  }
+  return llvm::Error::success();
+}
+
+// A GPU whose code is never run.
+class ImaginedGpu final : public GpuTarget {
+ public:
+  explicit ImaginedGpu(DeviceFamily family) : family_(family) {}
+
+  HetcDeviceType DeviceType() const override { return kHetcDeviceNotHost; }
+  DeviceFamily Family() const override { return family_; }
+  unsigned WarpSize() const override { return 32; }
+  llvm::Value* EmitIndex(llvm::IRBuilderBase& builder, Index, unsigned) const override {
+    return EmitCall(builder, "hetc_index", builder.getInt32Ty(), {});
+  }
+  void EmitBlockBarrier(llvm::IRBuilderBase& builder) const override { EmitWarpBarrier(builder); }
+  void EmitWarpBarrier(llvm::IRBuilderBase& builder) const override {
+    EmitCall(builder, "hetc_barrier", builder.getVoidTy(), {});
+  }
+  llvm::Value* EmitShuffle(llvm::IRBuilderBase& builder, llvm::Value* value,
+                           llvm::Value* source) const override {
+    return EmitCall(builder, "hetc_shuffle", builder.getInt32Ty(), {value, source});
+  }
+  llvm::Value* EmitSharedMemory(llvm::IRBuilderBase& builder) const override {
+    return EmitCall(builder, "hetc_shared_memory", builder.getPtrTy(), {});
+  }
+
+ private:
+  DeviceFamily family_;
+};
+
+// Whether a `device_type` clause treats one kind of GPU apart.
+bool FamiliesDiffer(const llvm::Module& device) {
+  const llvm::Function* begin = device.getFunction(kLoopBeginMarker);
+  return begin != nullptr && llvm::any_of(begin->users(), [](const llvm::User* user) {
+           const Loop loop = {llvm::cast<llvm::CallInst>(const_cast<llvm::User*>(user))};
+           return loop.Request(DeviceFamily::kNvidia) != loop.Request() ||
+                  loop.Request(DeviceFamily::kRadeon) != loop.Request();
+         });
+}
+
+// The link itself gives the warnings and errors.
+void Preview(const llvm::Module& device, DeviceFamily family, const std::string& prefix) {
+  struct Silence : llvm::DiagnosticHandler {
+    bool handleDiagnostics(const llvm::DiagnosticInfo&) override { return true; }
+  };
+  llvm::LLVMContext& context = device.getContext();
+  std::unique_ptr<llvm::DiagnosticHandler> handler = context.getDiagnosticHandler();
+  context.setDiagnosticHandler(std::make_unique<Silence>());
+  const RemarkScope scope(prefix);
+  DeviceProgram program = {llvm::CloneModule(device), std::make_unique<llvm::Module>("", context)};
+  program.host->setDataLayout(device.getDataLayout());
+  llvm::consumeError(MapKernels(program, ImaginedGpu(family)));
+  context.setDiagnosticHandler(std::move(handler));
+}
+
 }  // namespace
+
+void PreviewGpuMapping(const llvm::Module& device) {
+  if (!FamiliesDiffer(device)) return Preview(device, DeviceFamily::kNvidia, "on a GPU, ");
+  Preview(device, DeviceFamily::kNvidia, "on an NVIDIA GPU, ");
+  Preview(device, DeviceFamily::kRadeon, "on an AMD GPU, ");
+  Preview(device, DeviceFamily::kOther, "on another GPU, ");
+}
 
 llvm::Expected<DeviceProgram> LinkDeviceProgram(llvm::ArrayRef<llvm::MemoryBufferRef> bitcode,
                                                 const GpuTarget& target, llvm::LLVMContext& context,
@@ -70,18 +150,7 @@ llvm::Expected<DeviceProgram> LinkDeviceProgram(llvm::ArrayRef<llvm::MemoryBuffe
   llvm::Module& device = *program.device;
   if (llvm::Error error = LinkFiles(device, bitcode)) return error;
 
-  LeaveHost(device, target.DeviceType());
-  for (llvm::Function* kernel : KernelsOf(device)) {
-    Flatten(*kernel);
-    if (llvm::Error error = CheckKernel(*kernel)) return error;
-  }
-  RunPasses(device, "globaldce");
-  if (llvm::Error error = MapRemainingLoops(device, target.Family())) return error;
-  HostVariables variables(device, target);
-  RunPasses(device, "inferattrs,cgscc(function-attrs)");
-  for (llvm::Function* kernel : KernelsOf(device)) {
-    program.kernels.push_back(MapKernelToGpu(*kernel, target, variables, *program.host));
-  }
+  if (llvm::Error error = MapKernels(program, target)) return error;
   if (llvm::Error error = CompleteDeviceCode(device)) return error;
 
   std::string faults;

@@ -14,6 +14,7 @@
 #include "codegen/lockstep/prepare_loops.h"
 #include "codegen/loop_counters.h"
 #include "codegen/memory_uses.h"
+#include "codegen/remarks.h"
 #include "codegen/slice.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -113,6 +114,7 @@ MappedKernel MapKernelToGpu(llvm::Function& kernel, const GpuTarget& target,
   if (ShareArrayReductions(complete)) facts.flags |= kHetcCombinesGangs;
   ExpandReductions(complete);
   AssignLevels(complete, target, facts);
+  RemarkOnGpuLevels(complete);
 
   Gang gang(target, complete, facts);
   PrivateStorage storage(gang);

@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "codegen/remark_names.h"
 #include "llvm/IR/Constants.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/OpenACC/OpenACC.h"
@@ -188,6 +189,9 @@ class ConstructBuilder {
       if (operand.modifier == Keyword::kReadonly) modifier = acc::DataClauseModifier::readonly;
       result = data_.emplace_back(openacc::BuildDataOperand(
           builder_, place, Translate(kDataClauses, operand.clause), section, modifier));
+      if (operand.modifier == Keyword::kPresent) {
+        result.getDefiningOp()->setAttr(codegen::kEnclosedAttribute, builder_.getUnitAttr());
+      }
     }
     if (llvm::Value* placeholder = construct_.results[results_.size()])
       imported_[placeholder] = result;

@@ -93,6 +93,10 @@ class ImplicitData {
     }
     const int operand = AddOperand(marker_, kind, section);
     marker_.plan().operands[operand].implicit = true;
+    const VisibleClause* visible = FindVisible(context_, inside_, section.variable);
+    if (visible != nullptr && !visible->is_conditional) {
+      marker_.plan().operands[operand].modifier = Keyword::kPresent;
+    }
     return operand;
   }
 

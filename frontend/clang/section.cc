@@ -6,6 +6,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/RecordLayout.h"
 #include "frontend/clang/expressions.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace hetc::frontend::c {
 namespace {
@@ -247,6 +248,66 @@ bool CollectFields(const clang::ASTContext& context, QualType type, int64_t offs
   return true;
 }
 
+// Appends the members that HETC_COMPARE can judge, as runtime/data/variable.h reads them.
+void DescribeMembers(const clang::ASTContext& context, QualType type, int64_t offset,
+                     const std::string& path, std::string& text) {
+  constexpr size_t kLongest = 4096;
+  if (!HasSize(type) || type->isVariablyModifiedType()) return;
+  QualType item = type;
+  for (QualType inner; !(inner = ElementOf(context, item)).isNull();) item = inner;
+  const int64_t bytes = context.getTypeSizeInChars(item).getQuantity();
+  const int64_t count = bytes > 0 ? context.getTypeSizeInChars(type).getQuantity() / bytes : 0;
+  if (const std::optional<ReductionField> scalar = ScalarField(context, item)) {
+    text += llvm::formatv(" {0}{1}+{2}*{3}{4}", "iuufz"[static_cast<int>(scalar->kind)],
+                          scalar->bits, offset, count, path);
+    return;
+  }
+  const clang::RecordDecl* record = item->getAsRecordDecl();
+  if (record == nullptr || record->isUnion() || record->isInvalidDecl()) return;
+  const clang::ASTRecordLayout& layout = context.getASTRecordLayout(record);
+  for (int64_t i = 0; i < std::min<int64_t>(count, kLongest) && text.size() < kLongest; ++i) {
+    const int64_t start = offset + i * bytes;
+    const std::string own = item == type ? path : path + "[" + std::to_string(i) + "]";
+    if (const auto* derived = llvm::dyn_cast<clang::CXXRecordDecl>(record)) {
+      for (const clang::CXXBaseSpecifier& base : derived->bases()) {
+        if (base.isVirtual()) continue;
+        const clang::CharUnits at = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl());
+        DescribeMembers(context, base.getType(), start + at.getQuantity(), own, text);
+      }
+    }
+    for (const clang::FieldDecl* field : record->fields()) {
+      if (field->isBitField()) continue;
+      const auto at = static_cast<int64_t>(layout.getFieldOffset(field->getFieldIndex()) / 8);
+      const std::string name = field->getName().str();
+      DescribeMembers(context, field->getType(), start + at, name.empty() ? own : own + "." + name,
+                      text);
+    }
+  }
+}
+
+// The type of the section's elements, with the zero before it; or nothing.
+std::string DescribeType(const AstBuilder& ast, const Section& section) {
+  const clang::ASTContext& context = ast.context();
+  QualType item = section.element;
+  if (item.isNull()) return "";
+  // PointerTarget counts bytes.
+  const bool counts_items = ast.Evaluate(section.element_bytes) != 1;
+  std::string extents;
+  for (QualType inner; !(inner = ElementOf(context, item)).isNull(); item = inner) {
+    const bool is_known = HasSize(item) && !item->isVariablyModifiedType() &&
+                          !context.getTypeSizeInChars(inner).isZero();
+    extents += llvm::formatv(
+        "[{0}]",
+        is_known ? context.getTypeSizeInChars(item) / context.getTypeSizeInChars(inner) : 0);
+  }
+  if (!HasSize(item) || item->isVariablyModifiedType() || item->isFunctionType()) return "";
+  const clang::CharUnits bytes = context.getTypeSizeInChars(item);
+  std::string text = std::string(1, '\0') + (counts_items || bytes.isOne() ? "c" : "p") +
+                     std::to_string(bytes.getQuantity()) + extents;
+  DescribeMembers(context, item, 0, "", text);
+  return text;
+}
+
 bool Accepts(ReductionOperator op, ScalarKind kind) {
   if (op >= ReductionOperator::kBitAnd && op <= ReductionOperator::kBitXor) {
     return kind != ScalarKind::kFloat && kind != ScalarKind::kComplex;
@@ -335,6 +396,9 @@ Expr* OwnedPointer(const AstBuilder& ast, Expr* object) {
 
 int AddOperand(Marker& marker, ClauseKind clause, const Section& section) {
   OperandPlan operand{.clause = clause, .name = section.name};
+  if (IsDataClause(clause) || clause == ClauseKind::kLookUp) {
+    operand.name += DescribeType(marker.ast(), section);
+  }
   if (clause != ClauseKind::kPrivate) operand.base = marker.Add(section.base);
   if (IsDataClause(clause) && clause != ClauseKind::kLookUp && clause != ClauseKind::kUseDevice) {
     operand.holder = marker.Add(section.holder);

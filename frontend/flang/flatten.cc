@@ -215,11 +215,13 @@ class Flattener {
       case DataClause::acc_reduction:
         return AddReduction(clause, storage);
       default:
-        return AddData(clause, clause.getDataClause(), section);
+        return AddData(clause, clause.getDataClause(), storage);
     }
   }
 
-  mlir::Value AddData(ClauseOp clause, DataClause kind, const openacc::Section& section) {
+  mlir::Value AddData(ClauseOp clause, DataClause kind, const Storage& storage) {
+    openacc::Section section = storage.section();
+    section.name += layout_.Describe(storage.element_type());
     const mlir::Value operand =
         openacc::BuildDataOperand(before_, clause.getLoc(), kind, section, clause.getModifiers());
     ClauseOperands(construct_).append(operand);
@@ -239,7 +241,7 @@ class Flattener {
     }
     if (!mlir::isa<acc::LoopOp>(construct_)) {
       const mlir::Value given = data_.lookup(clause.getVar());
-      section.base = given ? given : AddData(clause, DataClause::acc_reduction, section);
+      section.base = given ? given : AddData(clause, DataClause::acc_reduction, storage);
     }
     return Append(openacc::BuildReductionOperand(before_, clause.getLoc(), section, op, *fields),
                   [](auto op) { return op.getReductionOperandsMutable(); });

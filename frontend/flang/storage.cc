@@ -1,6 +1,7 @@
 #include "frontend/flang/storage.h"
 
 #include "flang/Optimizer/Builder/Factory.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -109,6 +110,45 @@ std::optional<llvm::SmallVector<codegen::ReductionField>> Layout::FieldsOf(
   return fields;
 }
 
+std::string Layout::Describe(mlir::Type element) const {
+  if (mlir::isa<mlir::NoneType>(element) || fir::hasDynamicSize(element)) return "";
+  std::string text = std::string(1, '\0') + "f" + std::to_string(BytesOf(element));
+  DescribeMembers(element, 0, "", text);
+  return text;
+}
+
+// Appends the components that HETC_COMPARE can judge, as runtime/data/variable.h reads them.
+void Layout::DescribeMembers(mlir::Type type, int64_t offset, const std::string& path,
+                             std::string& text) const {
+  constexpr int64_t kLongest = 4096;
+  const mlir::Type item = fir::unwrapSequenceType(type);
+  const int64_t bytes = std::max<int64_t>(BytesOf(item), 1);
+  const int64_t count = BytesOf(type) / bytes;
+  auto add = [&](char kind, int64_t bits, int64_t scalars) {
+    text += llvm::formatv(" {0}{1}+{2}*{3}{4}", kind, bits, offset, scalars, path);
+  };
+  if (mlir::isa<fir::CharacterType>(item)) return add('u', 8, count * bytes);
+  auto record = mlir::dyn_cast<fir::RecordType>(item);
+  if (!record) {
+    const bool is_logical = mlir::isa<fir::LogicalType>(item);
+    const auto fields =
+        FieldsOf(item, is_logical ? ReductionOperator::kOr : ReductionOperator::kAdd);
+    if (fields) add("iuufz"[static_cast<int>(fields->front().kind)], fields->front().bits, count);
+    return;
+  }
+  if (fir::isa_builtin_cptr_type(record)) return;
+  for (int64_t i = 0; i < std::min(count, kLongest) && std::ssize(text) < kLongest; ++i) {
+    const std::string own = item == type ? path : path + "(" + std::to_string(i + 1) + ")";
+    int64_t at = 0;
+    for (const auto& [name, component] : record.getTypeList()) {
+      at = static_cast<int64_t>(
+          llvm::alignTo(at, data_layout_.getTypeABIAlignment(Lowered(component))));
+      DescribeMembers(component, offset + i * bytes + at, own + "%" + name, text);
+      at += BytesOf(component);
+    }
+  }
+}
+
 mlir::Value BuildI64(fir::FirOpBuilder& builder, mlir::Location location, mlir::Value integer) {
   if (const std::optional<int64_t> value = mlir::getConstantIntValue(integer)) {
     return builder.createIntegerConstant(location, builder.getI64Type(), *value);
@@ -152,6 +192,7 @@ Storage::Storage(fir::FirOpBuilder& before, const Layout& layout, ClauseOp claus
   } else {
     ReadDescriptor(variable);
   }
+  ReadOrigins();
   ApplyBounds();
 }
 
@@ -222,6 +263,29 @@ void Storage::ReadDescriptor(mlir::Value variable) {
   }
 }
 
+// The lower bounds, for the runtime's messages.
+void Storage::ReadOrigins() {
+  const mlir::Value variable = clause_.getVar();
+  mlir::Value shape;
+  if (auto box = variable.getDefiningOp<fir::EmboxOp>()) shape = box.getShape();
+  if (auto box = variable.getDefiningOp<fir::ReboxOp>()) shape = box.getShape();
+  if (auto declaration = variable.getDefiningOp<fir::DeclareOp>()) shape = declaration.getShape();
+  const auto origins = fir::factory::getOrigins(shape);
+  const bool is_in_box =
+      box_ && (fir::isAllocatableType(box_.getType()) || fir::isPointerType(box_.getType()));
+  for (auto [d, dimension] : llvm::enumerate(section_.dimensions)) {
+    mlir::Value origin = d < origins.size() ? origins[d] : Constant(1);
+    if (is_in_box) {
+      origin =
+          fir::BoxDimsOp::create(before_, location_, box_,
+                                 before_.createIntegerConstant(location_, before_.getIndexType(),
+                                                               static_cast<int64_t>(d)))
+              .getLowerBound();
+    }
+    dimension.origin = BuildI64(before_, location_, origin);
+  }
+}
+
 void Storage::ApplyBounds() {
   for (auto [dimension, bound] : llvm::zip(section_.dimensions, clause_.getBounds())) {
     auto range = bound.getDefiningOp<acc::DataBoundsOp>();
@@ -237,6 +301,7 @@ void Storage::ApplyBounds() {
     section_.base = LLVM::GEPOp::create(before_, location_, section_.base.getType(),
                                         before_.getI8Type(), section_.base, offset);
     section_.holder = {};
+    dimension.origin = Constant(INT32_MIN);  // As kHetcNoOrigin.
     dimension.first = Constant(0);
     dimension.stride = before_.createOrFold<arith::MulIOp>(location_, dimension.stride, step);
   }

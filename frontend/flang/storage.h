@@ -4,6 +4,7 @@
 #define HETC_FRONTEND_FLANG_STORAGE_H_
 
 #include <optional>
+#include <string>
 
 #include "codegen/reduction.h"
 #include "flang/Optimizer/CodeGen/TypeConverter.h"
@@ -25,7 +26,13 @@ class Layout {
   std::optional<llvm::SmallVector<codegen::ReductionField>> FieldsOf(
       mlir::Type type, codegen::ReductionOperator op) const;
 
+  // What may follow the name of a Section with such elements.
+  std::string Describe(mlir::Type element) const;
+
  private:
+  void DescribeMembers(mlir::Type type, int64_t offset, const std::string& path,
+                       std::string& text) const;
+
   mlir::DataLayout data_layout_;
   fir::LLVMTypeConverter converter_;
 };
@@ -60,6 +67,7 @@ class Storage {
   mlir::Value Constant(int64_t value);
   void ReadContiguous(mlir::Value address, mlir::ValueRange extents, mlir::ValueRange lengths);
   void ReadDescriptor(mlir::Value variable);
+  void ReadOrigins();
   void ApplyBounds();
   mlir::Value BuildDescriptor(fir::FirOpBuilder& inside, mlir::Type type, mlir::Value base);
 

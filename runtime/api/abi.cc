@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "runtime/compare/compare.h"
 #include "runtime/context.h"
 #include "runtime/cpu/chain.h"
 #include "runtime/cpu/running_kernel.h"
@@ -111,9 +112,11 @@ void hetc_set_default_async(const HetcSite* site, int32_t enabled, int64_t async
 
 void hetc_data_enter(const HetcSite* site, HetcQueue* queue, HetcOperand* operands, int64_t count) {
   DataOf(*queue).Enter(site, *queue, Span(operands, count));
+  if (rt::compare::IsOn()) rt::compare::NoteEnter(site, *queue, Span(operands, count));
 }
 
 void hetc_data_exit(const HetcSite* site, HetcQueue* queue, HetcOperand* operands, int64_t count) {
+  if (rt::compare::IsOn()) rt::compare::NoteExit(site, *queue, Span(operands, count));
   DataOf(*queue).Exit(site, *queue, Span(operands, count));
 }
 
@@ -128,22 +131,28 @@ void hetc_data_declare(const HetcSite* site, HetcOperand* operands, int64_t coun
 }
 
 const void* hetc_snapshot(const HetcSite* site, HetcQueue* queue, const void* host, int64_t bytes) {
-  return rt::TakeSnapshot(site, *queue, host, std::max<int64_t>(bytes, 0));
+  const void* snapshot = rt::TakeSnapshot(site, *queue, host, std::max<int64_t>(bytes, 0));
+  if (rt::compare::IsOn()) rt::compare::NoteSnapshot(*queue, snapshot);
+  return snapshot;
 }
 
 void hetc_launch(HetcQueue* queue, const HetcKernel* kernel, const void* arguments,
                  const HetcSizes* sizes) {
   static constexpr HetcSizes kNoWish = {};
-  rt::LaunchRegion(*queue, *kernel, arguments, sizes != nullptr ? *sizes : kNoWish);
+  const HetcSizes& asked = sizes != nullptr ? *sizes : kNoWish;
+  if (rt::compare::IsOn()) return rt::compare::LaunchRegion(*queue, *kernel, arguments, asked);
+  rt::LaunchRegion(*queue, *kernel, arguments, asked);
 }
 
 void hetc_launch_control(const HetcSite* site, HetcQueue* queue, HetcControl control,
                          const void* arguments, const HetcSizes* sizes) {
+  if (rt::compare::IsOn()) return rt::compare::RunControl(site, *queue, control, arguments, *sizes);
   rt::RunControl(site, *queue, control, arguments, *sizes);
 }
 
 void hetc_launch_stage(HetcQueue* queue, const HetcKernel* stage, const void* arguments,
                        const HetcSizes* sizes) {
+  if (rt::compare::IsOn()) rt::compare::NoteStages(*stage, arguments);
   rt::LaunchStage(*queue, *stage, arguments, *sizes);
 }
 

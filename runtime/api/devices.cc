@@ -143,6 +143,7 @@ void acc_shutdown_device(int dev_num, acc_device_t dev_type) {
 }
 
 int acc_on_device(int dev_type) noexcept {
+  rt::asked_for_device = true;
   const int32_t here = std::max<int32_t>(rt::running_kernel.device_type, kHetcDeviceHost);
   return dev_type == here || (dev_type == acc_device_not_host && here != kHetcDeviceHost);
 }

@@ -8,6 +8,7 @@
 #include "runtime/cpu/machine.h"
 #include "runtime/cpu/per_thread.h"
 #include "runtime/cpu/team.h"
+#include "runtime/profile/profile.h"
 #include "runtime/queue.h"
 
 namespace hetc::runtime {
@@ -25,6 +26,21 @@ struct Chain {
   Link links[kMostLinks];
   ChainSchedule schedule;
 };
+
+// The links run in turns of a few rows, so the profile shares the time out by their work.
+void Run(ChainSchedule& schedule, std::span<const Link> links) {
+  if (!profile::IsOn()) return schedule.Run(links, TeamSize());
+  double start = profile::Now();
+  schedule.Run(links, TeamSize());
+  const double seconds = profile::Now() - start;
+  double work = 0;
+  for (const Link& link : links) work += static_cast<double>(link.work);
+  for (const Link& link : links) {
+    const double share = seconds * static_cast<double>(link.work) / work;
+    profile::AddChained(&link.kernel->site, start, share);
+    start += share;
+  }
+}
 
 constinit thread_local size_t link_count = 0;
 constinit thread_local bool has_leave = false;
@@ -53,6 +69,7 @@ bool JoinChain(const HetcKernel& kernel, const void* arguments, int64_t work) {
     return false;
   link.kernel = &kernel;
   link.inputs = inputs;
+  link.work = std::max<int64_t>(work, 1);
   link.arguments.resize(kernel.argument_bytes / sizeof(int64_t));
   std::memcpy(link.arguments.data(), arguments, kernel.argument_bytes);
   ++link_count;
@@ -62,7 +79,7 @@ bool JoinChain(const HetcKernel& kernel, const void* arguments, int64_t work) {
 void FinishCpuChain() {
   if (link_count == 0) return;
   Chain& chain = PerThread<Chain>::Get();
-  chain.schedule.Run({chain.links, std::exchange(link_count, 0)}, TeamSize());
+  Run(chain.schedule, {chain.links, std::exchange(link_count, 0)});
 }
 
 }  // namespace hetc::runtime

@@ -27,6 +27,7 @@ struct Link {
   std::vector<int64_t> arguments;
   std::array<int64_t, kHetcMostInputs> inputs = {};
   int64_t rows = 0;
+  int64_t work = 0;
   std::vector<HetcSpan> spans;  // No stride is negative.
 
   // Takes them as the kernel gives them, and joins those that overlap.

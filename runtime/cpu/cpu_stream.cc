@@ -47,6 +47,8 @@ class ImmediateStream final : public Stream {
   Executor execute_;
 };
 
+using Time = std::chrono::steady_clock::time_point;
+
 // Work that waits for its turn, with a copy of the bytes that it reads from its sender's memory.
 struct Task {
   struct Send {
@@ -60,7 +62,8 @@ struct Task {
     Executor execute;
     Launch launch;
   };
-  using Work = std::variant<Transfer, Send, Zero, Run, std::shared_ptr<Marker>>;
+  using Work =
+      std::variant<Transfer, Send, Zero, Run, std::shared_ptr<Marker>, std::shared_ptr<Time>>;
 
   void Do(const Transfer& transfer) const { CopyRows(transfer); }
   void Do(const Send& send) const { std::memcpy(send.device, data.data(), data.size()); }
@@ -70,6 +73,7 @@ struct Task {
     run.execute(run.launch);
   }
   void Do(const std::shared_ptr<Marker>& marker) const { marker->Wait(nullptr); }
+  void Do(const std::shared_ptr<Time>& time) const { *time = Time::clock::now(); }
 
   Work work;
   std::vector<char> data;
@@ -176,6 +180,23 @@ class TaskMarker final : public Marker {
   uint64_t tasks_;
 };
 
+class TaskTimestamp final : public Timestamp {
+ public:
+  TaskTimestamp(std::shared_ptr<Worker> worker, std::shared_ptr<Time> time)
+      : marker_(std::move(worker)), time_(std::move(time)) {}
+
+  bool Reached() override { return marker_.Reached(); }
+  void Wait(const HetcSite* site) override { marker_.Wait(site); }
+  double SecondsAfter(const Timestamp& earlier) const override {
+    return std::chrono::duration<double>(*time_ - *static_cast<const TaskTimestamp&>(earlier).time_)
+        .count();
+  }
+
+ private:
+  TaskMarker marker_;
+  std::shared_ptr<Time> time_;
+};
+
 class ThreadStream final : public Stream {
  public:
   explicit ThreadStream(Executor execute) : execute_(execute) {
@@ -211,6 +232,12 @@ class ThreadStream final : public Stream {
     GetWorker()->Submit(std::move(marker));
   }
   void Synchronize(const HetcSite* site) override { TaskMarker(GetWorker()).Wait(site); }
+  std::shared_ptr<Timestamp> Stamp() override {
+    auto time = std::make_shared<Time>(Time::clock::now());
+    // An idle stream stays so, and its next upload is done at once as usual.
+    if (Mark() != nullptr) GetWorker()->Submit(time);
+    return std::make_shared<TaskTimestamp>(GetWorker(), std::move(time));
+  }
 
  private:
   // The child of a fork has neither its parent's threads nor the use of the locks that they hold.

@@ -18,6 +18,9 @@ struct RunningKernel {
 
 inline constinit thread_local RunningKernel running_kernel;
 
+// Set by acc_on_device, for HETC_COMPARE.
+inline constinit thread_local bool asked_for_device = false;
+
 class KernelScope {
  public:
   // A region inside a kernel stays on that kernel's device.

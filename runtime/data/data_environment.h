@@ -38,6 +38,13 @@ class DataEnvironment {
   void Adopt(const Origin& origin, void* host, void* device, size_t bytes);
   void Disown(const Origin& origin, void* host);
 
+  // No other thread changes the table meanwhile.
+  template <typename Action>
+  void WithTable(Action action) {
+    const std::lock_guard lock(mutex_);
+    action(table_);
+  }
+
   // Ends every mapping, and copies nothing.
   void Clear();
 

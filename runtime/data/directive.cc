@@ -15,14 +15,33 @@ namespace {
 
 constexpr uint32_t kNeverMaps = kHetcPresent | kHetcIfPresent | kHetcLookUp | kHetcPointerOnly;
 
-std::string DescribeRange(const char* name, Address begin, Address end) {
+std::string DescribeRange(const char* name, const Variable& variable, Address begin, Address end) {
   const std::string subject = name != nullptr && *name != '\0' ? Format("'%s'", name) : "the data";
   if (begin == end) return Format("%s (at %p)", subject.c_str(), PointerTo(begin));
-  return Format("%s (%zu bytes at %p)", subject.c_str(), end - begin, PointerTo(begin));
+  std::string section = variable.Section();
+  section = section.empty() || section == name ? "" : section + ", ";
+  return Format("%s (%s%zu bytes at %p)", subject.c_str(), section.c_str(), end - begin,
+                PointerTo(begin));
+}
+
+// Those in the range that `is_wanted`; or nothing.
+template <typename Filter>
+std::string DescribeMappings(PresentTable& table, Address begin, Address end, Filter is_wanted) {
+  constexpr size_t kMostListed = 8;
+  std::string text;
+  size_t count = 0;
+  for (const Mapping* mapping = table.FindOverlap(begin, end); mapping != nullptr;
+       mapping = table.FindOverlap(mapping->end, end)) {
+    if (is_wanted(*mapping) && ++count <= kMostListed) {
+      text += (count > 1 ? "; and " : "") + runtime::Describe(*mapping);
+    }
+  }
+  return count > kMostListed ? text + Format("; and %zu more", count - kMostListed) : text;
 }
 
 std::string Describe(const Part& part) {
-  return DescribeRange(part.operand->name, part.section.begin(), part.section.end());
+  return DescribeRange(part.operand->name, Variable(part), part.section.begin(),
+                       part.section.end());
 }
 
 DataEvent EventFor(const Mapping& mapping) {
@@ -48,8 +67,8 @@ auto AttachmentFrom(const Mapping& mapping, Address address) {
 }  // namespace
 
 std::string Describe(const Mapping& mapping) {
-  return DescribeRange(mapping.name.c_str(), mapping.begin, mapping.end) + ", mapped by " +
-         Describe(&mapping.site);
+  return DescribeRange(mapping.name.c_str(), mapping.variable, mapping.begin, mapping.end) +
+         ", mapped by " + Describe(&mapping.site);
 }
 
 Directive::Directive(const Origin& origin, HetcQueue& queue, PresentTable& table, MemoryPool& pool,
@@ -166,11 +185,7 @@ Mapping* Directive::Find(const Part& part) {
     return &in_place_;
   }
   if (mapping == nullptr || mapping->Contains(part.section.begin(), end)) return mapping;
-  if (!part.Has(kHetcImplicit | kHetcLookUp)) {
-    Fail(origin_.site, acc_error_partly_present,
-         "%s is only partly present on the device: it overlaps %s", Describe(part).c_str(),
-         Describe(*mapping).c_str());
-  }
+  if (!part.Has(kHetcImplicit | kHetcLookUp)) FailPartlyPresent(part);
   return table_.FindOverlap(mapping->end, end) == nullptr ? mapping : &ChoosePiece(part, *mapping);
 }
 
@@ -215,8 +230,29 @@ Mapping* Directive::FindToLeave(const Part& part) {
 }
 
 void Directive::FailAbsent(const Part& part) const {
-  Fail(origin_.site, acc_error_not_present, "%s is not present on device %s:%d",
-       Describe(part).c_str(), DeviceTypeName(origin_.device_type), origin_.device_number);
+  const Variable variable(part);
+  auto describe = [&](auto is_related) {
+    return DescribeMappings(table_, 0, UINTPTR_MAX, [&](const Mapping& mapping) {
+      return (variable.*is_related)(mapping.variable);
+    });
+  };
+  std::string hint = describe(&Variable::HasBaseOf);
+  if (!hint.empty()) {
+    hint = "; another part of it is: " + hint;
+  } else if (hint = describe(&Variable::HasNameOf); !hint.empty()) {
+    hint = "; other memory of that name is: " + hint;
+  }
+  Fail(origin_.site, acc_error_not_present, "%s is not present on device %s:%d%s",
+       Describe(part).c_str(), DeviceTypeName(origin_.device_type), origin_.device_number,
+       hint.c_str());
+}
+
+void Directive::FailPartlyPresent(const Part& part) const {
+  const std::string others = DescribeMappings(table_, part.section.begin(), part.section.end(),
+                                              [](const Mapping&) { return true; });
+  Fail(origin_.site, acc_error_partly_present,
+       "%s is only partly present on the device: it overlaps %s", Describe(part).c_str(),
+       others.c_str());
 }
 
 // The same data in two clauses changes the dynamic count once.
@@ -276,6 +312,7 @@ Mapping& Directive::Map(const Part& first, Address end) {
     allocation = pool_.Allocate(origin_.site, bytes, Describe(first).c_str());
   Mapping& mapping = table_.Insert({begin, end, AddressOf(allocation) + padding, allocation, name,
                                     origin_.site != nullptr ? *origin_.site : HetcSite{}});
+  mapping.variable = Variable(first);
   mapping.element_bytes = first.operand->dimensions[0].count;
   if (origin_.device_type == kHetcDeviceEmu) {
     checks::AllRegions().Add({mapping.device, mapping.Translate(end),

@@ -33,6 +33,7 @@ class Directive {
   Mapping& ChoosePiece(const Part& part, Mapping& lowest);
   Mapping* FindToLeave(const Part& part);
   [[noreturn]] void FailAbsent(const Part& part) const;
+  [[noreturn]] void FailPartlyPresent(const Part& part) const;
   std::vector<bool> FindRepeats() const;
 
   std::vector<Mapping*> MapAbsentParts();

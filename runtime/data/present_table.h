@@ -12,6 +12,7 @@
 
 #include "runtime/abi.h"
 #include "runtime/data/section.h"
+#include "runtime/data/variable.h"
 
 namespace hetc::runtime {
 
@@ -36,6 +37,7 @@ struct Mapping {
   int64_t dynamic_count = 0;
   std::map<Address, Attachment> attachments;
   std::vector<Address> bases;  // The table's.
+  Variable variable;           // That of the clause which starts it.
 };
 
 class PresentTable {

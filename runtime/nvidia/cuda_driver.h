@@ -86,6 +86,7 @@ struct Copy2D {
   X(cuEventCreate, "", Handle*, unsigned)                                                   \
   X(cuEventDestroy, "_v2", Handle)                                                          \
   X(cuEventRecord, "", Handle, Handle)                                                      \
+  X(cuEventElapsedTime, "", float*, Handle, Handle)                                         \
   X(cuEventQuery, "", Handle)                                                               \
   X(cuEventSynchronize, "", Handle)                                                         \
   X(cuModuleLoadDataEx, "", Handle*, const void*, unsigned, int*, void**)                   \

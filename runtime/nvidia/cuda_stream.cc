@@ -9,12 +9,13 @@
 namespace hetc::runtime::cuda {
 namespace {
 
-class Event final : public Marker {
+class Event final : public Timestamp {
  public:
-  Event(const HetcSite* site, Handle context, Handle stream, WorkLog& log)
+  Event(const HetcSite* site, Handle context, Handle stream, WorkLog& log, bool is_timed)
       : context_(context), log_(log), submitted_(log.submitted()) {
     Bind(site, context_);
-    Check(driver.cuEventCreate(&event_, kEventDisableTiming), site, "making an event");
+    Check(driver.cuEventCreate(&event_, is_timed ? 0 : kEventDisableTiming), site,
+          "making an event");
     Check(driver.cuEventRecord(event_, stream), site, "recording an event");
   }
   Event(const Event&) = delete;
@@ -34,6 +35,13 @@ class Event final : public Marker {
     Bind(site, context_);
     Check(driver.cuEventSynchronize(event_), site, "waiting for a queue");
     log_.Finish(submitted_);
+  }
+  double SecondsAfter(const Timestamp& earlier) const override {
+    float milliseconds = 0;
+    Check(
+        driver.cuEventElapsedTime(&milliseconds, static_cast<const Event&>(earlier).event_, event_),
+        nullptr, "timing a queue");
+    return 1e-3 * milliseconds;
   }
 
  private:
@@ -84,6 +92,10 @@ class CudaStream final : public StagedStream {
     log().Add();
   }
 
+  std::shared_ptr<Timestamp> Stamp() override {
+    return std::make_shared<Event>(nullptr, context_, stream_, log(), /*is_timed=*/true);
+  }
+
  private:
   void* handle() const override { return stream_; }
 
@@ -127,7 +139,7 @@ class CudaStream final : public StagedStream {
   }
 
   std::shared_ptr<Marker> Record(const HetcSite* site) override {
-    return std::make_shared<Event>(site, context_, stream_, log());
+    return std::make_shared<Event>(site, context_, stream_, log(), /*is_timed=*/false);
   }
 
   bool IsBusy() override {

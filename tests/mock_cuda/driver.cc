@@ -333,6 +333,13 @@ int cuEventRecord(Event* event, Stream* handle) {
   HETC_ON_STREAM(if (event->context != current) return kInvalidHandle; *event = EndOf(stream));
 }
 int cuEventQuery(const Event* event) { HETC_ENTRY(return machine.Poll(*event)); }
+// Each piece of work takes a millisecond.
+int cuEventElapsedTime(float* milliseconds, const Event* start, const Event* end) {
+  HETC_ENTRY(if (start->stream == nullptr || start->stream != end->stream) return kInvalidHandle;
+             if (end->stream->done < std::max(start->position, end->position)) return kNotReady;
+             *milliseconds =
+                 static_cast<float>(end->position) - static_cast<float>(start->position));
+}
 int cuEventSynchronize(const Event* event) { HETC_ENTRY(machine.Wait(*event)); }
 
 int cuModuleLoadDataEx(Module** module, const char* code, unsigned count, int* options,

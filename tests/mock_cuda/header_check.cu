@@ -8,6 +8,10 @@
 
 #include "runtime/nvidia/cuda_driver.h"
 
+// Every driver has its first version, which takes the same arguments.
+#undef cuEventElapsedTime
+decltype(cuEventElapsedTime_v2) cuEventElapsedTime;
+
 namespace hetc::runtime::cuda {
 namespace {
 

@@ -12,6 +12,7 @@
 #include "codegen/cpu/lockstep/driver.h"
 #include "codegen/lockstep/prepare_loops.h"
 #include "codegen/cpu/shares.h"
+#include "codegen/cpu/vector_hints.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace hetc::codegen::lockstep {
@@ -22,10 +23,14 @@ constexpr double kLeastGain = 1.25;
 // What LLVM's vectoriser is taken to make of an innermost loop that is left to it.
 constexpr double kGainOfLlvm = 3;
 
-void MarkDecided(const Loop& loop, bool with_children) {
-  loop.begin->setMetadata(kDecidedMetadata, llvm::MDNode::get(loop.begin->getContext(), {}));
-  if (!with_children) return;
-  for (const Loop* child : loop.children) MarkDecided(*child, with_children);
+void Mark(const Loop& loop, const char* kind) {
+  loop.begin->setMetadata(kind, llvm::MDNode::get(loop.begin->getContext(), {}));
+}
+
+void MarkReplaced(const Loop& loop) {
+  Mark(loop, kDecidedMetadata);
+  Mark(loop, kInLockstepMetadata);
+  for (const Loop* child : loop.children) MarkReplaced(*child);
 }
 
 // A plain loop has no site of its own.
@@ -58,7 +63,7 @@ class Round {
   bool ReplaceOne(const Reporter& reporter) {
     return llvm::any_of(nest_.Loops(), [&](const Loop& loop) {
       if (loop.begin->hasMetadata(kDecidedMetadata)) return false;
-      MarkDecided(loop, /*with_children=*/false);
+      Mark(loop, kDecidedMetadata);
       Candidate& candidate = CandidateFor(loop);
       if (!candidate.plan) return false;
       Report(reporter, SiteOf(loop), Describe(*candidate.plan, unit_));
@@ -128,7 +133,7 @@ class Round {
 
   void Replace(Nest& nest, const Plan& plan) {
     const Loop& root = nest.root;
-    MarkDecided(root, /*with_children=*/true);
+    MarkReplaced(root);
     Sharing sharing = {.is_uneven = IsUneven(root)};
     if (plan.grid.condition.Size() != 0) {
       llvm::IRBuilder<> builder(root.begin);

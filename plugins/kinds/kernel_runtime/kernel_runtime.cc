@@ -11,9 +11,12 @@ namespace hetc::plugins {
 namespace {
 
 absl::Status CompileKernels(Unit& unit) {
-  auto report = [&](const std::string& file, unsigned line, const std::string& text) {
-    if (unit.remark) unit.remark({file, line, text});
-  };
+  polyhedral::LoopReport report;
+  if (unit.remark) {
+    report = [&](const std::string& file, unsigned line, const std::string& text) {
+      unit.remark({file, line, text});
+    };
+  }
   auto judge_loops = [&](llvm::ArrayRef<llvm::CallInst*> launches) {
     polyhedral::FindIndependentLoops(launches, report);
   };
