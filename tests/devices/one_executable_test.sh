@@ -5,7 +5,7 @@
 source "${script%/*}/mocks.sh"
 
 test_it_runs_on_whatever_is_there() {
-  is_quiet hetc -fopenacc -O2 --offload-arch=cpu,sm_80,sm_90,gfx90a sum.c
+  is_quiet hetc -fopenacc -O2 --offload-arch=cpu,sm_80,sm_90,gfx90a,spirv64 sum.c
 
   ldd a.out | grep -vE 'linux-vdso|ld-linux|lib(c|m|mvec|stdc\+\+|gcc_s)\.so' >others || true
   lacks . others

@@ -77,6 +77,6 @@ test_completion() {
   source "$prefix/share/bash-completion/completions/hetc++"
   prints '^-fpolyhedral-tile-sizes=$' completions -fpolyhedral-ti
   prints '^-fno-rtti-data$' completions -fno-rtti-
-  prints '^cpu,emu$' completions --offload-arch=cpu,e
+  prints '^cpu,emu cpu,emu:wave64$' completions --offload-arch=cpu,e
   prints '^$' completions jacobi
 }
