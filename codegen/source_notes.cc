@@ -176,7 +176,8 @@ class Names {
   std::string OfResult(llvm::CallBase& call) {
     constexpr unsigned kNameOrHost = 2;
     if (AsMarker(&call, "hetc_snapshot")) return Of(call.getArgOperand(kNameOrHost));
-    if (llvm::StringRef name; AsMarker(&call, "hetc_array_begin")) {
+    if (llvm::StringRef name;
+        AsMarker(&call, "hetc_array_begin") || AsMarker(&call, "hetc_array_begin_guarded")) {
       return llvm::getConstantStringInfo(call.getArgOperand(kNameOrHost), name) ? name.str() : "";
     }
     const bool follows = call.getType()->isPointerTy() && call.arg_size() > 0 &&

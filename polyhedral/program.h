@@ -80,6 +80,10 @@ struct Transfer {
   Span accessed;
   bool uploads = true;
   Span written;  // Null if nothing is.
+  // Under conditions on data, these elements need not all exist, or not all be the region's to
+  // write.
+  bool may_lack_accessed = false;
+  bool may_skip_written = false;
   // If the written elements have gaps, their span goes to `landing`, and they alone from there.
   Buffer landing;
   Buffer home;

@@ -46,12 +46,9 @@ class DeviceRun {
   }
 
   void OnGpu(const Program& program) {
+    DeviceRun on_host = OnHost();
     for (const Transfer& transfer : program.transfers) {
-      const Variable& array = *transfer.array;
-      llvm::Value* first = emitter_.Evaluate(transfer.accessed.first);
-      llvm::Value* start = Borrow(array, At(array, emitter_.HostAddress(array), first),
-                                  emitter_.Evaluate(transfer.accessed.count), transfer.uploads);
-      program.buffers.at(&array).handle->setBasePtr(At(array, start, builder_.CreateNeg(first)));
+      program.buffers.at(transfer.array).handle->setBasePtr(Send(transfer, on_host));
     }
     const std::vector<std::pair<const Variable*, llvm::Value*>> results = ShareScalars(program);
     Run(program, /*on_gpu=*/true);
@@ -62,10 +59,41 @@ class DeviceRun {
     for (const auto& [scalar, device] : results) {
       Download(*scalar, emitter_.HostAddress(*scalar), device, builder_.getInt64(1));
     }
+    on_host.EndBorrowing();
     Release();
   }
 
  private:
+  // For scratch memory of the host.
+  DeviceRun OnHost() {
+    return {builder_, emitter_, model_, site_,
+            codegen::EmitCall(builder_, "hetc_queue", builder_.getPtrTy(),
+                              {site_, builder_.getInt32(0), builder_.getInt64(kHetcAsyncSync)})};
+  }
+
+  // Returns the device's address of element zero.
+  llvm::Value* Send(const Transfer& transfer, DeviceRun& on_host) {
+    const Variable& array = *transfer.array;
+    llvm::Value* first = emitter_.Evaluate(transfer.accessed.first);
+    llvm::Value* count = emitter_.Evaluate(transfer.accessed.count);
+    llvm::Value* host = At(array, emitter_.HostAddress(array), first);
+    auto base_of = [&](llvm::Value* start) { return At(array, start, builder_.CreateNeg(first)); };
+    if (!transfer.uploads || (!transfer.may_lack_accessed && !transfer.may_skip_written)) {
+      return base_of(Borrow(array, host, count, transfer.uploads));
+    }
+    llvm::Value* original = llvm::Constant::getNullValue(builder_.getPtrTy());
+    if (transfer.may_skip_written) {
+      original = on_host.Borrow(array, nullptr, count, /*upload=*/false);
+      originals_[&array] = base_of(original);
+    }
+    llvm::Value* device =
+        codegen::EmitCall(builder_, "hetc_array_begin_guarded", builder_.getPtrTy(),
+                          {site_, queue_, builder_.CreateGlobalString(array.name), host,
+                           Bytes(array, count), original});
+    borrowed_.emplace_back(host, device);
+    return base_of(device);
+  }
+
   void Run(const Program& program, bool on_gpu) {
     for (const auto& [scalar, count] : program.expanded) {
       program.buffers.at(scalar).handle->setBasePtr(
@@ -95,14 +123,19 @@ class DeviceRun {
     llvm::Value* first = emitter_.Evaluate(transfer.written.first);
     llvm::Value* count = emitter_.Evaluate(transfer.written.count);
     llvm::Value* device = At(array, device_base, first);
+    if (transfer.may_skip_written) {
+      codegen::EmitCall(
+          builder_, "hetc_array_download_changes", builder_.getVoidTy(),
+          {site_, queue_, builder_.CreateGlobalString(array.name),
+           At(array, emitter_.HostAddress(array), first), device, Bytes(array, count),
+           At(array, originals_.at(&array), first), Bytes(array, builder_.getInt64(1))});
+      return;
+    }
     if (transfer.scatter.code.is_null()) {
       Download(array, At(array, emitter_.HostAddress(array), first), device, count);
       return;
     }
-    llvm::Value* host_queue =
-        codegen::EmitCall(builder_, "hetc_queue", builder_.getPtrTy(),
-                          {site_, builder_.getInt32(0), builder_.getInt64(kHetcAsyncSync)});
-    DeviceRun on_host(builder_, emitter_, model_, site_, host_queue);
+    DeviceRun on_host = OnHost();
     llvm::Value* landing = on_host.Borrow(array, nullptr, count, /*upload=*/false);
     Download(array, landing, device, count);
     transfer.landing.handle->setBasePtr(At(array, landing, builder_.CreateNeg(first)));
@@ -157,6 +190,7 @@ class DeviceRun {
   llvm::Value* site_;
   llvm::Value* queue_;
   std::vector<std::pair<llvm::Value*, llvm::Value*>> borrowed_;
+  std::map<const Variable*, llvm::Value*> originals_;  // What was uploaded, by element zero.
 };
 
 // What would cross the bus, both ways; negative without GPU code.

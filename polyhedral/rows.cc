@@ -10,8 +10,10 @@ namespace {
 
 // The subscript, if it is one affine function with no division.
 std::optional<isl::aff> SubscriptOf(const isl::map& access) {
-  const isl::pw_aff function =
-      isl::pw_multi_aff::from_map(access.gist_domain(access.domain())).at(0);
+  // Outside the domain, the simpler map may have several values.
+  const isl::map simple = access.gist_domain(access.domain());
+  if (!simple.is_single_valued().is_true()) return std::nullopt;
+  const isl::pw_aff function = isl::pw_multi_aff::from_map(simple).at(0);
   if (isl_pw_aff_n_piece(function.get()) != 1) return std::nullopt;
   const isl::pw_aff everywhere = function.gist(function.domain());
   if (!everywhere.isa_aff().is_true()) return std::nullopt;

@@ -44,6 +44,19 @@ bool HasGaps(const isl::set& elements, const Variable& array) {
   return !between.intersect(rows).is_subset(elements).is_true();
 }
 
+isl::union_map CertainAccesses(const Model& model, const Variable& array) {
+  isl::union_map certain = array.certain_writes;
+  for (polly::ScopStmt& statement : model.Scop()) {
+    for (const Access& access : model.AccessesOf(statement.getDomain())) {
+      if (access.variable == &array &&
+          access.source->getAccessInstruction()->getParent() == statement.getEntryBlock()) {
+        certain = certain.unite(access.element);
+      }
+    }
+  }
+  return certain;
+}
+
 }  // namespace
 
 void AddTransfers(const Model& model, Program& program) {
@@ -57,13 +70,16 @@ void AddTransfers(const Model& model, Program& program) {
         .accessed = SpanOf(ElementsOf(array, array.Accesses(), context), buffer, expressions),
         .landing = Buffer(model, array, "landing"),
         .home = Buffer(model, array, "home")});
+    const isl::union_map certain = CertainAccesses(model, array);
+    transfer.may_lack_accessed = !array.Accesses().is_subset(certain).is_true() &&
+                                 !array.Accesses().range().is_subset(certain.range()).is_true();
     if (array.writes.is_empty().is_true()) continue;
     const isl::set written = ElementsOf(array, array.writes, context);
     transfer.written = SpanOf(written, buffer, expressions);
-    transfer.uploads =
-        model.ReadsOldValues(array) ||
+    transfer.may_skip_written =
         !written.is_subset(ElementsOf(array, array.certain_writes, context)).is_true();
-    if (!HasGaps(written, array)) continue;
+    transfer.uploads = transfer.may_skip_written || model.ReadsOldValues(array);
+    if (transfer.may_skip_written || !HasGaps(written, array)) continue;
     transfer.landing.sizes = transfer.home.sizes = buffer.sizes;
     transfer.scatter = {&transfer.landing, &transfer.home, BuildScan(written, context)};
   }

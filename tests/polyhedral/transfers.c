@@ -1,6 +1,8 @@
 // What a region of plain loops moves to a device and back, and how it lives beside OpenACC.
 // The checks read through volatile counters, which keeps their own loops as they are.
 
+#include <sys/mman.h>
+
 #include "watch.h"
 
 #define NOINLINE __attribute__((noinline)) static
@@ -55,6 +57,41 @@ static void uploads_what_may_stay_unwritten(int n) {
   clip(n, y, x);
   EXPECT(seen.launches == 1 && y[50] == -1 && y[51] == 50 && y[n] == -1);
   EXPECT(seen.uploaded == moved(2 * n) && seen.downloaded == moved(n));
+}
+
+NOINLINE void shift_marked(int n, const double* marks, double* to, const double* from) {
+  for (int i = 0; i < n; i++)
+    if (marks[i] > 0) to[i + 1] = from[i - 1];
+}
+
+// The conditions keep the loop inside arrays that have nothing on either side, or are not there.
+static void touches_only_what_exists(void) {
+  enum { kPage = 4096, kCount = 20 * kPage / sizeof(double), kBytes = kCount * sizeof(double) };
+  char* pages = mmap(NULL, 2 * kBytes + 3 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  double *from = (double*)(pages + kPage), *to = (double*)(pages + 2 * kPage + kBytes);
+  EXPECT(mprotect(from, kBytes, PROT_READ | PROT_WRITE) == 0);
+  EXPECT(mprotect(to, kBytes, PROT_READ | PROT_WRITE) == 0);
+  EACH(i, kCount) from[i] = i + 1;
+  reset();
+  x[kCount - 1] = 0;
+  shift_marked(kCount + length - 10007, x, to, from);
+  EXPECT(seen.launches == 1 && to[1] == 0 && to[2] == 1 && to[kCount - 1] == kCount - 2);
+  EACH(i, kRoom) x[i] = 0;
+  double* volatile absent = NULL;
+  shift_marked(length, x, to, absent + 1);
+  EXPECT(to[2] == 1);
+}
+
+NOINLINE void inside(int n, double* to, const double* from) {
+  for (int i = 0; i < n; i++)
+    if (i > 0 && i < n - 1) to[i] = from[i - 1] + from[i + 1];
+}
+
+static void knows_conditions_on_counters(int n) {
+  reset();
+  inside(n, y, x);
+  EXPECT(seen.launches == 1 && y[0] == -1 && y[1] == 2 && y[n - 1] == -1);
+  EXPECT(seen.uploaded == moved(n) && seen.downloaded == moved(n - 2));
 }
 
 NOINLINE void every_other(int n, double* to, const double* from) {
@@ -128,6 +165,8 @@ int main(void) {
   start_watching();
   moves_the_accessed_part(length);
   uploads_what_may_stay_unwritten(length);
+  touches_only_what_exists();
+  knows_conditions_on_counters(length);
   leaves_gaps_alone(side);
   moves_nothing_between_kernels(length);
   leaves_mappings_alone(length);
