@@ -1,5 +1,7 @@
 """Builds a program where hetc_binary cannot: with another compiler, or to read what is printed."""
 
+load("//bazel:compile.bzl", "ENVIRONMENT")
+
 def _one_command_impl(ctx):
     executable = ctx.actions.declare_file(ctx.label.name)
     log = ctx.actions.declare_file(ctx.label.name + ".log")
@@ -16,6 +18,7 @@ trap 'rm -r "$modules"' EXIT
         outputs = [executable, log],
         mnemonic = "BuildProgram",
         progress_message = "Building %{label}",
+        env = ENVIRONMENT,
         use_default_shell_env = True,
     )
     return [DefaultInfo(executable = executable), OutputGroupInfo(log = [log])]

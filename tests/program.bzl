@@ -1,8 +1,8 @@
 """Builds whole programs with hetc, and runs each as a test on every device that needs no GPU."""
 
 load("@hetc_cuda//:toolkit.bzl", "CUDA_PATH", "HAS_NVCC_AND_CUBLAS")
-load("@hetc_rocm//:rocm.bzl", "ROCM_PATH")
 load("@hetc_khronos//:pocl.bzl", "POCL_PATH")
+load("@hetc_rocm//:rocm.bzl", "ROCM_PATH")
 load("//bazel:defs.bzl", "hetc_binary", "hetc_library")
 load("//plugins:built_in.bzl", "if_built_in", "needs_plugins")
 
@@ -77,6 +77,7 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", reads
       **kwargs: passed to `program`.
     """
     needs = needs_plugins(*[flag[2:] for flag in _KIND_FLAGS if flag in [kind] + copts + kwargs.get("archived_copts", [])])
+    checks = "unwritten,conflicts" if reads_stale_data else "1"
     if wide:
         program(
             name = name + "_wave64",
@@ -87,7 +88,7 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", reads
             **kwargs
         )
         for device in ["emu", "radeon"]:
-            run_test(name + "_wave64", device, cases)
+            run_test(name + "_wave64", device, cases, checks)
     program(
         name = name,
         copts = [kind] + OFFLOAD_FLAGS + copts,
@@ -96,7 +97,7 @@ def program_tests(name, copts = ["-O2"], cases = None, kind = "-fopenacc", reads
         **kwargs
     )
     for device in ["multicore", "emu", "opencl"]:
-        run_test(name, device, cases, checks = "unwritten,conflicts" if reads_stale_data else "1")
+        run_test(name, device, cases, checks)
 
 def run_test(name, device, cases = None, checks = "1"):
     """Makes the test NAME_DEVICE, which runs the program `name` on that device.
@@ -111,7 +112,8 @@ def run_test(name, device, cases = None, checks = "1"):
     native.sh_test(
         name = "%s_%s" % (name, device),
         size = "small",
-        timeout = "moderate" if device == "opencl" else None,
+        # PoCL takes minutes to compile the kernels with complex long doubles.
+        timeout = "long" if device == "opencl" else None,
         srcs = [Label("//tests:check_program.sh")],
         args = ["$(rootpath %s)" % file for file in data],
         data = data,

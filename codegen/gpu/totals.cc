@@ -53,6 +53,7 @@ llvm::Function* WarpTotal(llvm::Module& module, const GpuTarget& target, const R
 
 llvm::Value* Totals::EmitWarpTotal(llvm::IRBuilderBase& builder, const Reducer& reducer,
                                    llvm::Value* value) {
+  if (gang_.Target().WarpSize() == 1) return value;
   gang_.NoteShuffles();
   llvm::Value* lane =
       builder.CreateAnd(gang_.EmitThreadId(builder, kThreadLevels), gang_.Target().WarpSize() - 1);

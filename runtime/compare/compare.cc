@@ -287,6 +287,7 @@ void NoteStages(const HetcKernel& first, const void* arguments) {
 }
 
 void NoteLaunch(const Launch& launch) {
+  if (launch.kernel == nullptr) return;  // It is CUDA's or HIP's.
   if (Comparison::current == nullptr || running_kernel.device_type != 0) return;
   Comparison::current->AddLaunch(launch);
 }

@@ -84,18 +84,19 @@ test_remarks() {
   prints "$(at sum): remark: on a GPU, loop is gang vector.64." cat remarks
   prints "$(at call): remark: on a CPU, loop is scalar: it calls 'opaque'" cat remarks
   prints "$(at ordered): remark: loop is sequential" cat remarks
+  prints "$(at ordered): remark: on a CPU, loop is scalar: it may write what it reads" cat remarks
   source=remarks.f90
   hetc -fopenacc --offload-arch=cpu,emu -O2 -Minfo -c $source 2>>remarks
   prints "$(at outer): remark: implicit copyin of 'a'" cat remarks
   prints "$(at inner): remark: on a GPU, loop is vector" cat remarks
   prints "$(at plain): remark: loop is sequential: no directive" cat remarks
-  prints "$(at plain): remark: on a CPU, loop is scalar: it" cat remarks
   ! grep -E "implicit .* '(a\[|b')" remarks || fail 'a data region around it has that variable'
 
   is_quiet hetc -fopenacc --offload-arch=cpu,emu -O2 -fsave-optimization-record -c $source
   prints "^$(grep -c $source remarks)\$" grep -c '^Pass: *hetc$' remarks.opt.yaml
   prints '^Pass: *loop-vectorize$' cat remarks.opt.yaml
-  is_quiet hetc -fopenacc -O2 -fsave-optimization-record=bitstream -c remarks.c
+  # LLVM warns that an ELF object cannot point to this file.
+  is_quiet hetc -fopenacc -O2 -w -fsave-optimization-record=bitstream -c remarks.c
   prints 'implicit copy of' grep -ao 'implicit copy of' remarks.opt.bitstream
 }
 

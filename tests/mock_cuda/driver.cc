@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/checks/check_abi.h"
 #include "runtime/emu/grid_abi.h"
 #include "runtime/nvidia/cuda_driver.h"
 #include "tests/mock_cuda/machine.h"
@@ -104,6 +105,14 @@ Result Attribute(int* value, int attribute, int chip) {
   return kSuccess;
 }
 
+// What the program exports of its `emu`, on which kernels run.
+template <typename Function>
+Function* OfProgram(const char* name) {
+  void* function = dlsym(RTLD_DEFAULT, name);
+  if (function == nullptr) Misuse("the program does not export the functions of its emu");
+  return reinterpret_cast<Function*>(function);
+}
+
 Result Allocate(void** memory, size_t bytes, Kind kind) {
   if (bytes == 0) return kInvalidValue;
   if (kind == Kind::kDevice && bytes > current->free_bytes) return kOutOfMemory;
@@ -112,6 +121,7 @@ Result Allocate(void** memory, size_t bytes, Kind kind) {
   if (kind != Kind::kManaged) std::memset(*memory, 0x7b, std::min(bytes, size_t{4} << 20));
   if (kind == Kind::kDevice) current->free_bytes -= bytes;
   machine.allocations[static_cast<char*>(*memory)] = {kind, bytes, current};
+  OfProgram<decltype(hetc_emu_expose)>("hetc_emu_expose")(*memory, bytes);
   return kSuccess;
 }
 
@@ -121,6 +131,7 @@ Result Free(void* memory) {
     return kInvalidValue;
   machine.WaitForAll();
   if (found->second.kind == Kind::kDevice) found->second.context->free_bytes += found->second.bytes;
+  OfProgram<decltype(hetc_emu_withdraw)>("hetc_emu_withdraw")(memory);
   munmap(memory, found->second.bytes);
   machine.allocations.erase(found);
   return kSuccess;
@@ -195,9 +206,7 @@ Result LoadPtx(Module** module, const char* ptx) {
 
 void Emulate(const HetcDeviceKernel& code, HetcEmuGrid grid,
              const std::vector<int64_t>& parameter) {
-  static auto* const launch =
-      reinterpret_cast<decltype(&hetc_emu_launch)>(dlsym(RTLD_DEFAULT, "hetc_emu_launch"));
-  if (launch == nullptr) Misuse("the program does not export hetc_emu_launch");
+  static auto* const launch = OfProgram<decltype(hetc_emu_launch)>("hetc_emu_launch");
   const HetcEmuKernel kernel = {
       .symbol = code.symbol,
       .site = code.kernel->site,

@@ -15,7 +15,7 @@ test_errors_name_their_cause_and_line() {
   is_quiet hetc -fopenacc -O2 --offload-arch=emu,sm_90 --cuda-path=none faults.c
   export ACC_DEVICE_TYPE=nvidia
   prints '^value 49950$' ./a.out none
-  prints '^hetc: compare nvidia:0 .*faults.c:100 agrees' env HETC_COMPARE=1 HETC_TRACE=1 ./a.out none
+  prints '^hetc: compare nvidia:0 .*faults.c:402 agrees' env HETC_COMPARE=1 HETC_TRACE=1 ./a.out none
   prints 'faults.c:100 +nvidia:0 +[0-9.]+ +[1-9]' env HETC_PROFILE=1 ./a.out none
   refuses "faults.c:400: error: out of device memory: 'big.* needs 8388608 bytes, .*Mock GPU" \
     env MOCK_CUDA_MEMORY=4000000 ./a.out none

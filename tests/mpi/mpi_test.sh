@@ -29,7 +29,8 @@ test_cmake() {
 
 test_the_mpi_module_beside_the_header() {
   is_quiet mpif90 -c communicator.f90
-  is_quiet mpif90 collectives.f90 communicator.o
+  # Flang warns that the header declares two functions without the module's interfaces.
+  is_quiet mpif90 -w collectives.f90 communicator.o
   prints '^sum 3' on_ranks 2 ./a.out
 }
 
