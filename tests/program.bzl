@@ -50,6 +50,7 @@ def program(name, copts = [], hdrs = [], archived_srcs = [], archived_copts = []
         # Clang's default, which hetc's own .bazelrc changes.
         "cxxopts": ["-std=gnu++17"],
         "hdrs": hdrs,
+        "tags": kwargs.get("tags", []),
         "target_compatible_with": target_compatible_with,
     }
     flags = ["-O0", "-UNDEBUG"] + copts
