@@ -16,6 +16,7 @@ constexpr uint64_t kChoosingQuota = 1'000'000;
 constexpr int64_t kInnerTile = 256;
 constexpr int64_t kOuterTile = 64;
 constexpr int64_t kWavefrontTile = 32;
+constexpr int64_t kTableTile[] = {32, 256};
 constexpr size_t kMostJammedMembers = 2;
 constexpr size_t kMostAccessesToJam = 16;
 
@@ -69,8 +70,13 @@ bool KeepsLocality(const Model& model, const Nest& nest, const Band& schedule) {
   return keeps && !quota.Exceeded();
 }
 
-// With fewer members a wavefront of tiles holds too little work for its launches.
-bool SuitsWavefront(const Band& band) { return band.members.size() >= 3; }
+// A recurrence along both rows and columns, as in dynamic programming.
+bool IsTable(const Band& band) {
+  return band.members.size() == 2 && band.IsInnermost() && !band.HasParallelism();
+}
+
+// Other bands of two members hold too little work in a tile for its launch.
+bool SuitsWavefront(const Band& band) { return band.members.size() >= 3 || IsTable(band); }
 
 // Whether its parallel loops have sequential ones inside. Iterations in lockstep then share
 // operands, and keep their sums in registers.
@@ -149,7 +155,7 @@ Band Choose(const Model& model, const Nest& nest, bool has_lockstep) {
     return *nest.parallel;
   }
   const std::vector<isl::set> deepest = Model::Deepest(nest.original.instances);
-  if (!deepest.empty() && RankOf(deepest.front()) >= 3) {
+  if (!deepest.empty() && RankOf(deepest.front()) >= 2) {
     const std::optional<Band> deep = ScheduleForTiling(model, nest);
     if (deep && (SuitsWavefront(*deep) || llvm::any_of(deep->children, SuitsWavefront)))
       return *deep;
@@ -253,13 +259,15 @@ class Arranger {
 
   // Tiles on one diagonal of the first two members do not depend on one another.
   void MakeWavefront(Band& band) const {
+    const bool is_table = IsTable(band);
     Band kernel = {.instances = band.instances,
                    .children = std::move(band.children),
                    .is_kernel = true,
                    .is_tiled = true,
                    .note = "a wavefront of tiles"};
     for (const auto [i, point] : llvm::enumerate(band.members)) {
-      kernel.members.push_back({Quotient(point.value, TileSize(i, kWavefrontTile))});
+      kernel.members.push_back(
+          {Quotient(point.value, TileSize(i, is_table ? kTableTile[i] : kWavefrontTile))});
     }
     const Member diagonal = {kernel.members[0].value.add(kernel.members[1].value)};
     kernel.members.erase(kernel.members.begin());

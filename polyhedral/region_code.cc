@@ -208,11 +208,28 @@ llvm::Value* EmitTransferBytes(llvm::IRBuilderBase& builder, TreeEmitter& emitte
   return builder.CreateFreeze(bytes);
 }
 
+// Where the condition of an early load overflows, Polly takes zero for its value and goes on.
+llvm::Value* EmitLoadsAreValid(llvm::IRBuilderBase& builder, const llvm::DominatorTree& dominators,
+                               const llvm::BasicBlock* before_loads) {
+  llvm::SmallVector<llvm::Value*> results;
+  for (const llvm::DomTreeNode* node = dominators.getNode(builder.GetInsertBlock());
+       node->getBlock() != before_loads; node = node->getIDom()) {
+    for (llvm::Instruction& step : *node->getBlock()) {
+      if (llvm::isa<llvm::WithOverflowInst>(step)) results.push_back(&step);
+    }
+  }
+  llvm::Value* overflows = builder.getFalse();
+  for (llvm::Value* result : results)
+    overflows = builder.CreateOr(builder.CreateExtractValue(result, 1), overflows);
+  return builder.CreateNot(overflows);
+}
+
 void EmitChoice(polly::PollyIRBuilder& builder, TreeEmitter& emitter, const Model& model,
-                const RegionPlan& plan, llvm::BranchInst& branch) {
+                const RegionPlan& plan, llvm::BranchInst& branch, llvm::Value* loads_are_valid) {
   polly::Scop& scop = model.Scop();
   emitter.addParameters(scop.getContext().release());
   llvm::Value* holds = emitter.createRTC(plan.assumptions.copy());
+  holds = builder.CreateAnd(holds, loads_are_valid);
   // Where the assumptions fail, the estimates may be anything.
   llvm::Value* work = builder.CreateSelect(holds, builder.CreateFreeze(emitter.Evaluate(plan.work)),
                                            builder.getInt64(0));
@@ -266,8 +283,10 @@ void EmitRegion(Regions& regions, const Model& model, const RegionPlan& plan,
       scop, builder.getFalse(), regions.Dominators(), tree, regions.Loops());
   builder.SetInsertPoint(branch);
   TreeEmitter emitter(builder, annotator, regions, scop, blocks.first, pending);
+  const llvm::BasicBlock* before_loads = branch->getParent();
   if (emitter.preloadInvariantLoads()) {
-    EmitChoice(builder, emitter, model, plan, *branch);
+    EmitChoice(builder, emitter, model, plan, *branch,
+               EmitLoadsAreValid(builder, regions.Dominators(), before_loads));
   } else {
     llvm::changeToUnreachable(blocks.second->getTerminator());
     regions.Dominators().recalculate(function);

@@ -1,5 +1,7 @@
 #include "codegen/gpu/totals.h"
 
+#include "codegen/loop_counters.h"
+
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -57,8 +59,14 @@ llvm::Value* Totals::EmitWarpTotal(llvm::IRBuilderBase& builder, const Reducer& 
   gang_.NoteShuffles();
   llvm::Value* lane =
       builder.CreateAnd(gang_.EmitThreadId(builder, kThreadLevels), gang_.Target().WarpSize() - 1);
-  return builder.CreateCall(WarpTotal(*gang_.Kernel().getParent(), gang_.Target(), reducer),
-                            {value, builder.CreateTrunc(lane, builder.getInt32Ty())});
+  llvm::Value* total =
+      builder.CreateCall(WarpTotal(*gang_.Kernel().getParent(), gang_.Target(), reducer),
+                         {value, builder.CreateTrunc(lane, builder.getInt32Ty())});
+  if (gang_.Has(kHetcVector)) return total;
+  // A gang of one worker and no lanes is less than a warp.
+  return builder.CreateSelect(
+      builder.CreateICmpEQ(gang_.EmitThreadCount(builder, kThreadLevels), builder.getInt64(1)),
+      value, total);
 }
 
 llvm::Value* Totals::EmitGangTotal(llvm::IRBuilderBase& builder, const Reducer& reducer,
@@ -78,7 +86,8 @@ llvm::Value* Totals::EmitGangTotal(llvm::IRBuilderBase& builder, const Reducer& 
       of_warp, builder.CreateGEP(reducer.type, exchange_, builder.CreateUDiv(thread, warp_size)));
   builder.SetInsertPoint(place);
   gang_.EmitBarrier(builder, Team::kGang);
-  llvm::Value* warps = builder.CreateUDiv(gang_.EmitThreadCount(builder, kThreadLevels), warp_size);
+  llvm::Value* warps =
+      EmitDivideRoundingUp(builder, gang_.EmitThreadCount(builder, kThreadLevels), warp_size);
   llvm::Value* has_warp = builder.CreateICmpULT(lane, warps);
   llvm::Value* slot = builder.CreateSelect(has_warp, lane, builder.getInt64(0));
   llvm::Value* value =

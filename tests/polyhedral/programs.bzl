@@ -21,6 +21,8 @@ PROGRAMS = {
         "srcs": ["managed.f90", "managed.cpp"],
         "copts": _EXACT + ["-fopenacc", "-fmanaged-memory"],
     },
+    "overlap": {"srcs": ["overlap.cpp"]},
+    "overlap_unoptimized": {"srcs": ["overlap.cpp"], "copts": ["-O0"]},
     "parity_guard_partial_write": {"srcs": ["parity_guard_partial_write.c"]},
     "schedules": _compared("schedules.c") | {"wide": True},
     "schedules_tiled": _compared("schedules.c", [

@@ -94,6 +94,19 @@ static void knows_conditions_on_counters(int n) {
   EXPECT(seen.uploaded == moved(n) && seen.downloaded == moved(n - 2));
 }
 
+NOINLINE void sum_areas(int n, double* table) {
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < n; j++)
+      table[i * n + j] +=
+          table[(i - 1) * n + j] + table[i * n + j - 1] - table[(i - 1) * n + j - 1];
+}
+
+static void runs_a_table_in_a_wavefront(int n) {
+  reset();
+  sum_areas(n, y);
+  EXPECT(seen.launches > 1 && y[n * n - 1] == -1 - (n - 1) * (n - 1));
+}
+
 NOINLINE void every_other(int n, double* to, const double* from) {
   for (int i = 0; i < n; i++) to[2 * i] = from[i];
 }
@@ -167,6 +180,7 @@ int main(void) {
   uploads_what_may_stay_unwritten(length);
   touches_only_what_exists();
   knows_conditions_on_counters(length);
+  runs_a_table_in_a_wavefront(side);
   leaves_gaps_alone(side);
   moves_nothing_between_kernels(length);
   leaves_mappings_alone(length);

@@ -34,6 +34,16 @@ int main(void) {
       bad = 1;
     }
   }
+  long long alone = 7;
+#pragma acc parallel loop gang num_workers(1) reduction(+ : alone)
+  for (int p = 0; p < planes; p++) {
+#pragma acc loop worker reduction(+ : alone)
+    for (int r = 0; r < rows; r++) alone += 3;
+  }
+  if (alone != 7 + 3 * planes * rows) {
+    printf("one worker and no lanes: got %lld\n", alone);
+    bad = 1;
+  }
   free(cell);
   return bad;
 }

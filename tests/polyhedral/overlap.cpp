@@ -1,0 +1,96 @@
+// Arrays that overlap where the check before a region could miss it, and values that are loaded
+// before a region. The checks count in volatile variables, which keeps their loops as they are.
+
+#include <cstdio>
+#include <vector>
+
+#define EACH(i, n) for (volatile int i = 0; i < (n); i = i + 1)
+
+namespace {
+
+volatile int length = 40009, side = 37;
+int failures;
+
+void Expect(const char* what, double got, double expected) {
+  if (got != expected && failures++ < 10) std::printf("%s: %g, not %g\n", what, got, expected);
+}
+
+struct Pair {
+  char* to;
+  char* from;
+};
+
+// The stores may change the pointers, so those are loaded in the loop.
+[[gnu::noinline]] void CopyMembers(const Pair& pair, int n) {
+  for (int i = 0; i < n; i++) pair.to[i] = pair.from[i];
+}
+
+void PointersOfOneObject(int n) {
+  std::vector<char> bytes(n + 1);
+  bytes[0] = 9;
+  CopyMembers({&bytes[1], &bytes[0]}, n);
+  Expect("members that overlap", bytes[n], 9);
+}
+
+// Two statements store through one address, and only the first reaches the ends.
+[[gnu::noinline]] void FillThenScale(float* a, float* b, const double* c, int n) {
+  for (int i = 0; i < n; i++) {
+    a[i] = 1;
+    if (i > 0 && i < n - 1) a[i] = c[i];
+  }
+  for (int i = 0; i < n; i++) b[i] = b[i] * 3;
+}
+
+void OverlapOfOneElement(int n) {
+  std::vector<float> reals(2 * n - 1, 5);
+  FillThenScale(&reals[n - 1], &reals[0], std::vector<double>(n).data(), n);
+  Expect("the shared element", reals[n - 1], 3);
+}
+
+struct View {
+  float& operator()(long i, long j) const { return data[i * row + j]; }
+  float& operator()(long i, long j, long k) const { return data[(i * row + j) * depth + k]; }
+
+  float* data;
+  long row;
+  long depth;
+};
+
+[[gnu::noinline]] void SetThenAdd(const View& a, int n) {
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < n; j++) {
+      a(i, j) = 1;
+      a(i, j) += 1;
+    }
+  }
+}
+
+[[gnu::noinline]] void SpreadBackwards(const View& to, const View& from, int n, int m, int p) {
+  for (int i = n - 1; i >= 2; i--) {
+    for (int j = m; j >= -2; j -= 2) {
+      for (int k = 2; k <= p - 3; k++) to(i + j + 1, j + 2, p - k - 3) = from(m + 1 - j, i + 2);
+    }
+  }
+}
+
+void Views(int m) {
+  std::vector<float> square(m * m, 7);
+  SetThenAdd({square.data(), m, 0}, m);
+  EACH(i, m * m) Expect("one view twice", square[i], 2);
+
+  const int n = 5, p = 5;
+  std::vector<float> to((n + m + 1) * (m + 3) * p, -1), from((m + 4) * (n + 2), 4);
+  const View cube = {to.data(), m + 3, p};
+  SpreadBackwards(cube, {from.data(), n + 2, 0}, n, m, p);
+  EACH(i, n - 2)
+  EACH(j, m / 2 + 2) Expect("an early load", cube(i + 3 + m - 2 * j, m - 2 * j + 2, 0), 4);
+}
+
+}  // namespace
+
+int main() {
+  PointersOfOneObject(length);
+  OverlapOfOneElement(length);
+  Views(side);
+  return failures != 0;
+}
