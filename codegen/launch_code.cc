@@ -18,6 +18,19 @@ namespace {
 
 constexpr char kRegisterObject[] = "hetc_register_object";
 
+// The linker keeps one such destructor for all objects.
+void UnregisterAtUnloading(llvm::Module& module) {
+  llvm::IRBuilder<> builder(module.getContext());
+  llvm::Function* destructor =
+      DefineFunction(builder, module, "hetc.unregister_objects", builder.getVoidTy(), {});
+  destructor->setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+  destructor->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  destructor->setComdat(module.getOrInsertComdat(destructor->getName()));
+  EmitCall(builder, "hetc_unregister_objects", builder.getVoidTy(), {destructor});
+  builder.CreateRetVoid();
+  llvm::appendToGlobalDtors(module, destructor, kRegistrationPriority, destructor);
+}
+
 bool ShowsOrder(const llvm::Instruction& step) {
   if (!step.isAtomic()) return false;
   auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&step);
@@ -189,6 +202,7 @@ void RegisterObject(llvm::Module& module) {
            {builder.getInt32(kHetcAbiVersion), builder.getInt32(0)});
   builder.CreateRetVoid();
   llvm::appendToGlobalCtors(module, constructor, kRegistrationPriority);
+  UnregisterAtUnloading(module);
 }
 
 void MarkObjectMulticore(llvm::Module& module) {

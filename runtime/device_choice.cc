@@ -19,6 +19,7 @@
 #include "runtime/device_types.h"
 #include "runtime/error.h"
 #include "runtime/events.h"
+#include "runtime/fork.h"
 #include "runtime/immortal.h"
 #include "runtime/program.h"
 #include "runtime/ranks.h"
@@ -34,7 +35,7 @@ struct Devices {
     std::vector<Context*> contexts;
     std::string why_none;
   } of_type[kDeviceTypeSlots];
-  std::mutex mutex;
+  Mutex mutex;
   std::vector<Context*> known;
 };
 
@@ -42,11 +43,16 @@ struct ThreadChoice {
   Context* device = nullptr;
   int numbers_plus_one[kDeviceTypeSlots] = {};  // Zero stands for the default number.
   int64_t default_async = kInitialQueue;
+  bool has_queued = false;
 };
 
 constinit thread_local ThreadChoice choice;
 std::atomic<int32_t> default_type;
 std::atomic<bool> exiting;
+
+struct DrainAtEnd {
+  ~DrainAtEnd() { DrainDevices(); }
+};
 
 void FinishAtExit() {
   DrainDevices();
@@ -349,12 +355,23 @@ HetcQueue& QueueOf(const HetcSite* site, Context& context, int64_t async) {
   // and before a vendor's library shuts down.
   [[maybe_unused]] static const int registered =
       std::atexit(DrainDevices) + pthread_atfork(DrainDevices, nullptr, nullptr);
-  return queues.Get(site, exiting ? kHetcAsyncSync : async);
+  // Statics that are made later are destroyed sooner, but not before the main thread's variables.
+  if (!std::exchange(choice.has_queued, true) && gettid() == getpid()) {
+    [[maybe_unused]] thread_local const DrainAtEnd drain;
+  }
+  if (!exiting) return queues.Get(site, async);
+  // Another thread may have been in the middle of a directive.
+  DrainDevices();
+  return queues.synchronous();
 }
 
 void DrainDevices() {
   if (Failing() || running_kernel.device_type != 0) return;
-  for (Context* context : KnownDevices()) context->queues().Drain(nullptr);
+  for (Context* context : KnownDevices()) {
+    if (!context->IsParents()) context->queues().Drain(nullptr);
+  }
 }
+
+bool Exiting() { return exiting; }
 
 }  // namespace hetc::runtime

@@ -45,6 +45,8 @@ HetcQueue& QueueOf(const HetcSite* site, Context& context, int64_t async);
 
 // Finishes the work of every queue, unless the caller is part of that work.
 void DrainDevices();
+// Whether `exit` has come to the runtime's handler.
+bool Exiting();
 
 }  // namespace hetc::runtime
 

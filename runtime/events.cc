@@ -18,6 +18,7 @@
 
 #include "runtime/compare/compare.h"
 #include "runtime/error.h"
+#include "runtime/fork.h"
 #include "runtime/immortal.h"
 #include "runtime/profile/profile.h"
 
@@ -42,7 +43,7 @@ struct Subscription {
 };
 
 struct Tools {
-  std::mutex mutex;
+  Mutex mutex;
   std::array<std::vector<Subscription>, acc_ev_last> subscriptions;
   std::bitset<acc_ev_last> muted;  // Bit acc_ev_none stands for every event.
 };
@@ -126,7 +127,7 @@ void LoadTool(const std::string& path) {
 void StartEvents() {
   // Recursive, because a tool may call the API while it registers.
   struct Once {
-    std::recursive_mutex mutex;
+    RecursiveMutex mutex;
     bool done = false;
   };
   Once& once = Immortal<Once>();
@@ -144,7 +145,7 @@ void StartEvents() {
   if (acc_register_library != nullptr) {
     acc_register_library(acc_callback_register, acc_callback_unregister, acc_callback_lookup);
   }
-  for (const char* paths = std::getenv("ACC_PROFLIB"); paths != nullptr && *paths != '\0';) {
+  for (const char* paths = secure_getenv("ACC_PROFLIB"); paths != nullptr && *paths != '\0';) {
     const size_t length = std::strcspn(paths, ";");
     if (length > 0) LoadTool(std::string(paths, length));
     paths += length + (paths[length] == ';' ? 1 : 0);

@@ -12,10 +12,10 @@
 
 #include "runtime/context.h"
 #include "runtime/cpu/chain.h"
+#include "runtime/cpu/per_thread.h"
 #include "runtime/cpu/team.h"
 #include "runtime/error.h"
 #include "runtime/events.h"
-#include "runtime/immortal.h"
 #include "runtime/launch_shape.h"
 #include "runtime/program.h"
 #include "runtime/queue.h"
@@ -33,7 +33,7 @@ struct Snapshot {
 thread_local Snapshot* pending_snapshots;
 
 std::pmr::polymorphic_allocator<> SnapshotRecords() {
-  return &Immortal<std::pmr::synchronized_pool_resource>();
+  return &PerThread<std::pmr::unsynchronized_pool_resource>::Get();
 }
 
 Snapshot* ClaimSnapshots(const HetcQueue& queue) {

@@ -17,13 +17,15 @@
 
 #include "runtime/abi.h"
 #include "runtime/device.h"
+#include "runtime/fork.h"
 #include "runtime/queue.h"
 
 namespace hetc::runtime {
 
 class MemoryPool {
  public:
-  MemoryPool(Device& device, QueueSet& queues) : device_(device), queues_(queues) {}
+  MemoryPool(Device& device, QueueSet& queues, AtFork at_fork)
+      : device_(device), queues_(queues), mutex_(at_fork) {}
 
   // Null if the device has no room.
   void* TryAllocate(const HetcSite* site, size_t bytes);
@@ -62,7 +64,7 @@ class MemoryPool {
 
   Device& device_;
   QueueSet& queues_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::pmr::unsynchronized_pool_resource nodes_;  // So that reusing a block allocates nothing.
   std::pmr::map<uintptr_t, size_t> used_{&nodes_};
   std::deque<Retired> retired_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/error.h"
+#include "runtime/fork.h"
 #include "runtime/immortal.h"
 
 namespace hetc::runtime {
@@ -21,7 +22,7 @@ struct CachedKernel {
 };
 
 struct Program {
-  std::mutex mutex;
+  Mutex mutex;
   std::vector<const HetcImage*> images;
   std::deque<CachedKernel> cached;
 };
@@ -46,8 +47,9 @@ void CheckVersion(int32_t abi_version) {
       abi_version, kHetcAbiVersion);
 }
 
-LoadedKernel LoadBest(const Program& program, const HetcKernel& kernel, int32_t device_type,
+LoadedKernel LoadBest(Program& program, const HetcKernel& kernel, int32_t device_type,
                       Device& device) {
+  std::unique_lock lock(program.mutex);
   const HetcImage* best = nullptr;
   const HetcDeviceKernel* best_code = nullptr;
   int best_suitability = 0;
@@ -62,6 +64,7 @@ LoadedKernel LoadBest(const Program& program, const HetcKernel& kernel, int32_t 
     best_code = &*code;
     best_suitability = suitability;
   }
+  lock.unlock();  // A driver may fork as it compiles.
   if (best == nullptr) {
     Fail(&kernel.site, acc_error_wrong_device_type,
          "this region has no code for the %s device '%s'; add its arch to --offload-arch",
@@ -131,9 +134,9 @@ const LoadedKernel& FindKernel(const HetcKernel& kernel, int32_t device_type, De
     if (entry->device == &device) return entry->loaded;
   }
   Program& program = Immortal<Program>();
+  const LoadedKernel loaded = LoadBest(program, kernel, device_type, device);
   const std::lock_guard lock(program.mutex);
-  program.cached.push_back(
-      {&device, LoadBest(program, kernel, device_type, device), CacheOf(kernel)});
+  program.cached.push_back({&device, loaded, CacheOf(kernel)});
   std::atomic_ref(kernel.cache).store(&program.cached.back(), std::memory_order_release);
   return program.cached.back().loaded;
 }

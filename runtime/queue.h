@@ -13,6 +13,7 @@
 #include "runtime/abi.h"
 #include "runtime/device.h"
 #include "runtime/events.h"
+#include "runtime/fork.h"
 
 namespace hetc::runtime {
 class Context;
@@ -60,8 +61,10 @@ using Markers = std::vector<std::shared_ptr<Marker>>;
 
 class QueueSet {
  public:
-  QueueSet(Context* context, int32_t device_type, int device_number, Device& device)
-      : device_(device), synchronous_{context, device_type, device_number, kHetcAsyncSync} {}
+  QueueSet(Context* context, int32_t device_type, int device_number, Device& device, AtFork at_fork)
+      : device_(device),
+        synchronous_{context, device_type, device_number, kHetcAsyncSync},
+        mutex_(at_fork) {}
 
   // Call once the device has started, before any queue takes work.
   void Start(const HetcSite* site);
@@ -78,7 +81,7 @@ class QueueSet {
  private:
   Device& device_;
   HetcQueue synchronous_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::map<int64_t, HetcQueue> numbered_;
   std::atomic<bool> has_numbered_ = false;  // Spares synchronous programs the lock.
 };

@@ -45,7 +45,12 @@ using CoreMask = std::array<cpu_set_t, 8>;
 
 bool IsSet(const char* name) { return std::getenv(name) != nullptr; }
 
-int NumberIn(const char* name) { return IsSet(name) ? std::atoi(std::getenv(name)) : 0; }
+// The variables are not hetc's, so nonsense in them is no error. It gives -1, 0 or INT32_MAX.
+int NumberAt(const char* text, char** rest = nullptr) {
+  return static_cast<int>(std::clamp<int64_t>(std::strtoll(text, rest, 10), -1, INT32_MAX));
+}
+
+int NumberIn(const char* name) { return IsSet(name) ? NumberAt(std::getenv(name)) : 0; }
 
 const Launcher* FindLauncher() {
   const auto* found = std::ranges::find_if(
@@ -56,10 +61,10 @@ const Launcher* FindLauncher() {
 // Slurm lists the counts of all nodes, as in `4(x2),3`.
 int CountOnNode(const char* counts, int64_t node) {
   for (char* rest = nullptr;; counts = rest + 1) {
-    const int64_t count = std::strtol(counts, &rest, 10);
-    node -= std::strncmp(rest, "(x", 2) == 0 ? std::strtol(rest + 2, &rest, 10) : 1;
+    const int count = NumberAt(counts, &rest);
+    node -= std::strncmp(rest, "(x", 2) == 0 ? NumberAt(rest + 2, &rest) : 1;
     rest = std::strchr(rest, ',');
-    if (node < 0 || rest == nullptr) return static_cast<int>(count);
+    if (node < 0 || rest == nullptr) return count;
   }
 }
 
@@ -125,7 +130,7 @@ LocalRank RankOnNode() {
 
 int CoresOfRank(int bound, int node, int ranks) {
   const int sets = std::max(node / bound, 1);
-  return std::max(bound / ((ranks + sets - 1) / sets), 1);
+  return std::max(bound / ((ranks - 1) / sets + 1), 1);
 }
 
 int ClaimCores() {

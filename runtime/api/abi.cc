@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "runtime/checks/regions.h"
 #include "runtime/compare/compare.h"
 #include "runtime/context.h"
 #include "runtime/cpu/chain.h"
@@ -14,6 +15,7 @@
 #include "runtime/error.h"
 #include "runtime/events.h"
 #include "runtime/launch.h"
+#include "runtime/library.h"
 #include "runtime/program.h"
 #include "runtime/queue.h"
 
@@ -25,7 +27,9 @@ std::span<HetcOperand> Span(HetcOperand* operands, int64_t count) {
   return {operands, static_cast<size_t>(count)};
 }
 
-rt::DataEnvironment& DataOf(HetcQueue& queue) {
+rt::DataEnvironment& DataOf(const HetcSite* site, HetcQueue& queue) {
+  // A data region may have begun before a fork.
+  queue.context->RequireOwn(site);
   // Plain loops may have been put off on the CPU, though directives go to a GPU.
   if (!queue.context->device().info().shares_memory) rt::FinishCpuChain();
   queue.FollowChain();
@@ -34,8 +38,15 @@ rt::DataEnvironment& DataOf(HetcQueue& queue) {
 
 bool InKernel() { return rt::running_kernel.device_type != 0; }
 
+// False if the process is ending: nothing is unloaded then, and other threads may still use it all.
+bool DrainForUnloading() {
+  rt::DrainDevices();
+  return !rt::Failing() && !InKernel() && !rt::Exiting();
+}
+
 rt::Markers MarkQueues(const HetcSite* site, rt::Context& context,
                        std::span<const int64_t> asyncs) {
+  context.RequireOwn(site);
   if (asyncs.empty()) return context.queues().MarkAll();
   rt::Markers markers;
   for (const int64_t async : asyncs) {
@@ -111,18 +122,18 @@ void hetc_set_default_async(const HetcSite* site, int32_t enabled, int64_t async
 }
 
 void hetc_data_enter(const HetcSite* site, HetcQueue* queue, HetcOperand* operands, int64_t count) {
-  DataOf(*queue).Enter(site, *queue, Span(operands, count));
+  DataOf(site, *queue).Enter(site, *queue, Span(operands, count));
   if (rt::compare::IsOn()) rt::compare::NoteEnter(site, *queue, Span(operands, count));
 }
 
 void hetc_data_exit(const HetcSite* site, HetcQueue* queue, HetcOperand* operands, int64_t count) {
   if (rt::compare::IsOn()) rt::compare::NoteExit(site, *queue, Span(operands, count));
-  DataOf(*queue).Exit(site, *queue, Span(operands, count));
+  DataOf(site, *queue).Exit(site, *queue, Span(operands, count));
 }
 
 void hetc_data_update(const HetcSite* site, HetcQueue* queue, HetcOperand* operands,
                       int64_t count) {
-  DataOf(*queue).Update(site, *queue, Span(operands, count));
+  DataOf(site, *queue).Update(site, *queue, Span(operands, count));
 }
 
 void hetc_data_declare(const HetcSite* site, HetcOperand* operands, int64_t count) {
@@ -168,9 +179,18 @@ void hetc_register_object(int32_t abi_version, int32_t multicore) {
 void hetc_register_image(const HetcImage* image) { rt::AddImage(*image); }
 
 void hetc_unregister_image(const HetcImage* image) {
-  // Other threads may be running the image's code while an error or a kernel ends the program.
-  if (rt::Failing() || InKernel()) return;
-  rt::DrainDevices();
+  if (!DrainForUnloading()) return;
   rt::RemoveImage(*image);
-  for (rt::Context* context : rt::KnownDevices()) context->device().Forget(*image);
+  for (rt::Context* context : rt::KnownDevices()) {
+    if (!context->IsParents()) context->device().Forget(*image);
+  }
+}
+
+void hetc_unregister_objects(const void* address) {
+  const auto library = rt::Library::At(address);
+  if (!DrainForUnloading() || !library) return;
+  rt::ForgetDeclaredData(*library);
+  for (rt::Context* context : rt::KnownDevices()) context->Outlive(*library);
+  rt::checks::AllRegions().Outlive(*library);
+  if (rt::compare::IsOn()) rt::compare::Outlive(*library);
 }

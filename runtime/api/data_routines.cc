@@ -243,14 +243,18 @@ void* acc_malloc(size_t bytes) {
 void acc_free(void* data_dev) {
   const HetcSite site = {__func__};
   if (data_dev == nullptr) return;
+  const rt::Context* parents = nullptr;
   for (rt::Context* context : rt::KnownDevices()) {
-    if (!context->pool().Owns(data_dev, 1)) continue;
+    if (context->IsParents() && parents == nullptr) parents = context;
+    if (context->IsParents() || !context->pool().Owns(data_dev, 1)) continue;
+
     if (context->data().IsAllocated(data_dev)) break;
     const size_t bytes = context->pool().Release(data_dev);
     if (bytes == 0) break;
     return rt::Notify(acc_ev_free, rt::OriginOf(site, context->queues().synchronous()),
                       rt::DataEvent{nullptr, nullptr, data_dev, bytes});
   }
+  if (parents != nullptr) parents->RequireOwn(&site);
   rt::Fail(&site, acc_error_invalid_argument, "%p is not from acc_malloc, or is already free",
            data_dev);
 }

@@ -24,9 +24,14 @@ rt::Context* FindDevice(const HetcSite& site, int number, acc_device_t type) {
   return number >= 0 && std::cmp_less(number, devices.size()) ? devices[number] : nullptr;
 }
 
+rt::QueueSet& QueuesOf(const HetcSite& site, int number) {
+  rt::Context& context = rt::RequireDevice(&site, kHetcCurrent, number);
+  context.RequireOwn(&site);
+  return context.queues();
+}
+
 bool Idle(const HetcSite& site, int wait_arg, int number) {
-  rt::QueueSet& queues = rt::RequireDevice(&site, kHetcCurrent, number).queues();
-  const auto marker = queues.Mark(rt::ResolveAsync(&site, wait_arg));
+  const auto marker = QueuesOf(site, number).Mark(rt::ResolveAsync(&site, wait_arg));
   return marker == nullptr || marker->Reached();
 }
 
@@ -38,8 +43,7 @@ void* NativeStream(const HetcSite& site, int async_arg, HetcDeviceType vendor) {
 }
 
 bool AllIdle(const HetcSite& site, int number) {
-  return std::ranges::all_of(rt::RequireDevice(&site, kHetcCurrent, number).queues().MarkAll(),
-                             &rt::Marker::Reached);
+  return std::ranges::all_of(QueuesOf(site, number).MarkAll(), &rt::Marker::Reached);
 }
 
 void Wait(const HetcSite& site, int64_t wait_arg, int async_arg, int number) {

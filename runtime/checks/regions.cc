@@ -55,6 +55,11 @@ void Regions::Mirror(Address device, Address host, size_t bytes) {
   if (region->made_shadow != nullptr) region->made_shadow->ForgetHost();
 }
 
+void Regions::Outlive(const Library& library) {
+  const std::lock_guard lock(mutex_);
+  for (auto& [end, region] : by_end_) library.Keep(region.site.file);
+}
+
 Region* Regions::Find(Address address) {
   const std::shared_lock lock(mutex_);
   return At(address);

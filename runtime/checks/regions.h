@@ -16,6 +16,8 @@
 #include "runtime/abi.h"
 #include "runtime/checks/shadow.h"
 #include "runtime/data/section.h"
+#include "runtime/fork.h"
+#include "runtime/library.h"
 
 namespace hetc::runtime::checks {
 
@@ -58,6 +60,9 @@ class Regions {
   // With no bytes, it ends the mirror.
   void Mirror(Address device, Address host, size_t bytes);
 
+  // Copies the places in the source that are the library's.
+  void Outlive(const Library& library);
+
   Region* Find(Address address);
   // The region that holds all the bytes, unless `base` plainly belongs to another.
   Region* FindThrough(Address base, Address address, size_t bytes);
@@ -68,7 +73,7 @@ class Regions {
   Region* At(Address address);
   void Erase(Address begin, Address end);
 
-  std::shared_mutex mutex_;
+  ForkSafe<std::shared_timed_mutex> mutex_;
   std::map<Address, Region> by_end_;
 };
 

@@ -12,6 +12,7 @@
 #include "runtime/checks/reports.h"
 #include "runtime/checks/transactions.h"
 #include "runtime/error.h"
+#include "runtime/fork.h"
 #include "runtime/immortal.h"
 
 namespace hetc::runtime::checks {
@@ -29,7 +30,7 @@ struct Range {
 struct Watch {
   const Checks checks = Checks::FromEnvironment();
   const bool counts = IntegerFromEnvironment("HETC_TRANSACTIONS", 0, 1) == 1;
-  std::recursive_mutex mutex;  // An error's callbacks may use the device.
+  RecursiveMutex mutex;  // An error's callbacks may use the device.
   Iterations iterations;
   Checker checker{checks, iterations};
   // Of the present launch.

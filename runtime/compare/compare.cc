@@ -237,6 +237,12 @@ void Start() {
   is_on = events_watched = true;
 }
 
+void Outlive(const Library& library) {
+  State& state = Immortal<State>();
+  const std::lock_guard lock(state.mutex);
+  state.named.Outlive(library, [](const Mapping& /*unused*/) {});
+}
+
 void NoteEnter(const HetcSite* site, const HetcQueue& queue, std::span<HetcOperand> operands) {
   if (!IsCompared(queue)) return;
   ThreadsPrelude() = {*site, operands};

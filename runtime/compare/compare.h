@@ -10,6 +10,7 @@
 
 #include "runtime/abi.h"
 #include "runtime/device.h"
+#include "runtime/library.h"
 
 namespace hetc::runtime::compare {
 
@@ -19,6 +20,8 @@ inline bool IsOn() { return is_on.load(std::memory_order_relaxed); }
 
 // Reads the environment.
 void Start();
+// Forgets the library's variables.
+void Outlive(const Library& library);
 
 // After the data actions of a directive.
 void NoteEnter(const HetcSite* site, const HetcQueue& queue, std::span<HetcOperand> operands);

@@ -9,12 +9,18 @@
 #include "runtime/cpu/machine.h"
 #include "runtime/cpu/running_kernel.h"
 #include "runtime/cpu/team.h"
+#include "runtime/fork.h"
+#include "runtime/immortal.h"
 #include "runtime/program.h"
 
 namespace hetc::runtime {
 namespace {
 
-constinit std::mutex wide_atomics;
+struct WideAtomics {
+  Mutex mutex;
+};
+
+Mutex& WideAtomicsMutex() { return Immortal<WideAtomics>().mutex; }
 
 // A launch in one piece: other cores need follow no pointer to arguments that fit into it.
 struct Gangs {
@@ -127,5 +133,5 @@ void hetc_cpu_fork(void (*run_gang)(const void*, const HetcGang*), const void* a
   }
 }
 
-void hetc_cpu_lock() { hetc::runtime::wide_atomics.lock(); }
-void hetc_cpu_unlock() { hetc::runtime::wide_atomics.unlock(); }
+void hetc_cpu_lock() { hetc::runtime::WideAtomicsMutex().lock(); }
+void hetc_cpu_unlock() { hetc::runtime::WideAtomicsMutex().unlock(); }

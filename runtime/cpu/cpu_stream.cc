@@ -1,7 +1,5 @@
 #include "runtime/cpu/cpu_stream.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -16,6 +14,7 @@
 
 #include "runtime/cpu/machine.h"
 #include "runtime/cpu/running_kernel.h"
+#include "runtime/fork.h"
 
 namespace hetc::runtime {
 namespace {
@@ -79,7 +78,7 @@ struct Task {
   std::vector<char> data;
 };
 
-std::atomic<int> fork_depth;
+std::atomic<int> thread_count;
 
 // Tasks in order. Its thread starts when there is work, and ends after a while without any.
 class Worker : public std::enable_shared_from_this<Worker> {
@@ -89,28 +88,30 @@ class Worker : public std::enable_shared_from_this<Worker> {
   bool Finished(uint64_t tasks) const { return finished_ >= tasks || !InThisProcess(); }
 
   void Submit(Task::Work work, const void* data = nullptr, size_t bytes = 0) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (spare_.empty()) spare_.emplace_back();
     spare_.front().work = std::move(work);
     spare_.front().data.assign(static_cast<const char*>(data),
                                static_cast<const char*>(data) + bytes);
     tasks_.splice(tasks_.end(), spare_, spare_.begin());
-    ++submitted_;
-    if (self_ != nullptr) return has_tasks_.notify_one();
-    self_ = shared_from_this();
-    StartThread(Serve, this);
+    const uint64_t tasks = ++submitted_;
+    const bool may_wait = running_kernel.device_type == 0;
+    if (self_ != nullptr) {
+      has_tasks_.notify_one();
+      if (may_wait && tasks - finished_ > kMostTasks) Await(tasks - kMostTasks / 2, lock);
+    } else if (may_wait && thread_count >= kMostThreads) {
+      Await(tasks, lock);
+    } else {
+      ++thread_count;
+      self_ = shared_from_this();
+      StartThread(Serve, this);
+    }
   }
 
   void Await(uint64_t tasks) {
     if (Finished(tasks)) return;
     std::unique_lock lock(mutex_);
-    // Doing the tasks here is quicker than waking the stream's thread and being woken by it.
-    while (!Finished(tasks) && CanStartTask() && running_kernel.device_type == 0) RunTask(lock);
-    if (CanStartTask()) has_tasks_.notify_one();
-    while (!Finished(tasks)) {
-      first_awaited_ = std::min(first_awaited_, tasks);
-      progress_.wait(lock);
-    }
+    Await(tasks, lock);
   }
 
  private:
@@ -120,6 +121,20 @@ class Worker : public std::enable_shared_from_this<Worker> {
   }
 
   bool CanStartTask() const { return !tasks_.empty() && !task_is_running_; }
+
+  void Await(uint64_t tasks, std::unique_lock<std::mutex>& lock) {
+    while (!Finished(tasks)) {
+      // Doing the tasks here is quicker than waking the stream's thread and being woken by it.
+      if (CanStartTask() && running_kernel.device_type == 0) {
+        RunTask(lock);
+      } else {
+        first_awaited_ = std::min(first_awaited_, tasks);
+        progress_.wait(lock);
+      }
+    }
+    // Without a thread, the rest is for those who wait.
+    if (CanStartTask()) self_ != nullptr ? has_tasks_.notify_one() : progress_.notify_all();
+  }
 
   void RunTask(std::unique_lock<std::mutex>& lock) {
     Task& task = tasks_.front();
@@ -148,9 +163,14 @@ class Worker : public std::enable_shared_from_this<Worker> {
         break;
       }
     }
+    --thread_count;
     alive = std::move(self_);
   }
 
+  // A sender that is so far ahead waits, so that the backlog takes little memory.
+  static constexpr uint64_t kMostTasks = 8192;
+  // Of all queues together. The work of any other is done by its sender.
+  static constexpr int kMostThreads = 256;
   static constexpr size_t kMostSpares = 1024;
   static constexpr size_t kMostSpareBytes = 4096;
 
@@ -199,10 +219,7 @@ class TaskTimestamp final : public Timestamp {
 
 class ThreadStream final : public Stream {
  public:
-  explicit ThreadStream(Executor execute) : execute_(execute) {
-    [[maybe_unused]] static const int registered =
-        pthread_atfork(nullptr, nullptr, [] { ++fork_depth; });
-  }
+  explicit ThreadStream(Executor execute) : execute_(execute) {}
 
   void Copy(const HetcSite* site, const Transfer& transfer) override {
     // As in CUDA, a small upload to an idle stream has read its source when the call returns. That
@@ -248,7 +265,7 @@ class ThreadStream final : public Stream {
   }
 
   Executor execute_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::shared_ptr<Worker> worker_;
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/data/data_environment.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/checks/regions.h"
 #include "runtime/context.h"
@@ -31,6 +32,13 @@ bool IsResultOfRegion(const HetcOperand& operand) {
 
 }  // namespace
 
+// Another thread finds such data present, and may use it on a queue that does not follow them.
+void DataEnvironment::AwaitArrivals(const HetcSite* site, const HetcQueue& queue) {
+  if (queue.async != kHetcAsyncSync && std::exchange(may_be_arriving_, false)) {
+    queue.context->queues().synchronous().Settle(site);
+  }
+}
+
 void DataEnvironment::Enter(const HetcSite* site, HetcQueue& queue,
                             std::span<HetcOperand> operands) {
   const Origin origin = queue.OriginAt(site, ConstructOf(operands, acc_construct_enter_data));
@@ -40,8 +48,10 @@ void DataEnvironment::Enter(const HetcSite* site, HetcQueue& queue,
     return;
   }
   const std::lock_guard lock(mutex_);
+  AwaitArrivals(site, queue);
   if (TakesShortcuts(queue) && EnterIfPresent(table_, operands)) return;
   if (std::ranges::any_of(operands, IsResultOfRegion)) queue.SettleOnlyAtExitOf(operands.data());
+  may_be_arriving_ |= queue.IsSettledLater();
   Directive(origin, queue, table_, pool_, operands).Enter();
 }
 
@@ -72,6 +82,7 @@ void DataEnvironment::Update(const HetcSite* site, HetcQueue& queue,
   const EventScope event(acc_ev_update_start, origin);
   if (shared_) return;
   const std::lock_guard lock(mutex_);
+  AwaitArrivals(site, queue);
   Directive(origin, queue, table_, pool_, operands).Update();
 }
 
@@ -140,6 +151,11 @@ void DataEnvironment::Disown(const Origin& origin, void* host) {
          DataEvent{nullptr, host, PointerTo(mapping->device), mapping->end - begin});
   checks::AllRegions().Mirror(mapping->device, 0, 0);
   table_.Erase(*mapping);
+}
+
+void DataEnvironment::Outlive(const Library& library) {
+  const std::lock_guard lock(mutex_);
+  table_.Outlive(library, [&](const Mapping& ended) { pool_.Release(ended.allocation); });
 }
 
 void DataEnvironment::Clear() {

@@ -12,6 +12,8 @@
 #include "runtime/abi.h"
 #include "runtime/data/present_table.h"
 #include "runtime/events.h"
+#include "runtime/fork.h"
+#include "runtime/library.h"
 #include "runtime/memory_pool.h"
 #include "runtime/queue.h"
 
@@ -19,7 +21,8 @@ namespace hetc::runtime {
 
 class DataEnvironment {
  public:
-  DataEnvironment(bool shared, MemoryPool& pool) : shared_(shared), pool_(pool) {}
+  DataEnvironment(bool shared, MemoryPool& pool, AtFork at_fork)
+      : shared_(shared), pool_(pool), mutex_(at_fork) {}
 
   void Enter(const HetcSite* site, HetcQueue& queue, std::span<HetcOperand> operands);
   void Exit(const HetcSite* site, HetcQueue& queue, std::span<HetcOperand> operands);
@@ -47,12 +50,18 @@ class DataEnvironment {
 
   // Ends every mapping, and copies nothing.
   void Clear();
+  // Likewise for those of the library's variables; the others keep copies of its names.
+  void Outlive(const Library& library);
 
  private:
+  void AwaitArrivals(const HetcSite* site, const HetcQueue& queue);
+
   const bool shared_;
   MemoryPool& pool_;
-  std::recursive_mutex mutex_;  // Callbacks may ask what is present.
+  RecursiveMutex mutex_;  // Callbacks may ask what is present.
   PresentTable table_;
+  // A synchronous region may have left its uploads unfinished (HetcQueue::SettleOnlyAtExitOf).
+  bool may_be_arriving_ = false;
 };
 
 }  // namespace hetc::runtime

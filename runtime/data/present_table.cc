@@ -1,38 +1,41 @@
 #include "runtime/data/present_table.h"
 
-#include <algorithm>
 #include <iterator>
 #include <utility>
 
 namespace hetc::runtime {
-namespace {
-
-void Unlink(std::multimap<Address, Mapping*>& index, Address key, const Mapping& mapping) {
-  const auto [first, last] = index.equal_range(key);
-  const auto entry = std::find_if(first, last, [&](const auto& e) { return e.second == &mapping; });
-  if (entry != last) index.erase(entry);
-}
-
-}  // namespace
 
 Mapping& PresentTable::Insert(Mapping mapping) {
   const Address end = mapping.end;
   Mapping& inserted = by_end_.emplace(end, std::move(mapping)).first->second;
-  by_device_.emplace(inserted.device, &inserted);
+  inserted.device_entry = by_device_.emplace(inserted.device, &inserted);
   return inserted;
 }
 
 void PresentTable::Erase(Mapping& mapping) {
-  for (const Address base : mapping.bases) Unlink(by_outside_base_, base, mapping);
-  Unlink(by_device_, mapping.device, mapping);
+  for (const auto& [base, entry] : mapping.base_entries) by_outside_base_.erase(entry);
+  by_device_.erase(mapping.device_entry);
   by_end_.erase(by_end_.find(mapping.end));
+}
+
+void PresentTable::Outlive(const Library& library,
+                           const std::function<void(const Mapping&)>& before_erasing) {
+  for (auto next = by_end_.begin(); next != by_end_.end();) {
+    Mapping& mapping = (next++)->second;
+    if (library.Holds(PointerTo(mapping.begin))) {
+      before_erasing(mapping);
+      Erase(mapping);
+    } else {
+      library.Keep(mapping.site.file);
+      mapping.variable.Outlive(library);
+    }
+  }
 }
 
 void PresentTable::AddBase(Mapping& mapping, Address base) {
   if (base >= mapping.begin && base < mapping.end) return;
-  if (std::ranges::find(mapping.bases, base) != mapping.bases.end()) return;
-  mapping.bases.push_back(base);
-  by_outside_base_.emplace(base, &mapping);
+  const auto [entry, is_new] = mapping.base_entries.try_emplace(base);
+  if (is_new) entry->second = by_outside_base_.emplace(base, &mapping);
 }
 
 Mapping* PresentTable::FindByBase(Address base) {

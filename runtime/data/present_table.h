@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "runtime/abi.h"
 #include "runtime/data/section.h"
 #include "runtime/data/variable.h"
+#include "runtime/library.h"
 
 namespace hetc::runtime {
 
@@ -21,6 +23,9 @@ struct Attachment {
   int64_t count;
   std::string contents;  // As last sent.
 };
+
+struct Mapping;
+using MappingIndex = std::multimap<Address, Mapping*>;
 
 struct Mapping {
   Address Translate(Address host) const { return device + (host - begin); }
@@ -36,8 +41,10 @@ struct Mapping {
   int64_t structured_count = 0;
   int64_t dynamic_count = 0;
   std::map<Address, Attachment> attachments;
-  std::vector<Address> bases;  // The table's.
-  Variable variable;           // That of the clause which starts it.
+  // The table's. Any number of mappings may have one key in an index.
+  MappingIndex::iterator device_entry;
+  std::map<Address, MappingIndex::iterator> base_entries;
+  Variable variable;  // That of the clause which starts it.
 };
 
 class PresentTable {
@@ -45,6 +52,8 @@ class PresentTable {
   // `mapping` is not empty and overlaps no other. The result stays valid until it is erased.
   Mapping& Insert(Mapping mapping);
   void Erase(Mapping& mapping);
+  // Erases the mappings of the library's variables. The others keep copies of its names.
+  void Outlive(const Library& library, const std::function<void(const Mapping&)>& before_erasing);
   // Notes that a section of `mapping` was named through a pointer with this value.
   void AddBase(Mapping& mapping, Address base);
 
@@ -60,8 +69,8 @@ class PresentTable {
 
  private:
   std::map<Address, Mapping> by_end_;
-  std::multimap<Address, Mapping*> by_device_;
-  std::multimap<Address, Mapping*> by_outside_base_;
+  MappingIndex by_device_;
+  MappingIndex by_outside_base_;
 };
 
 }  // namespace hetc::runtime

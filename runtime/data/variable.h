@@ -12,6 +12,7 @@
 
 #include "runtime/abi.h"
 #include "runtime/data/section.h"
+#include "runtime/library.h"
 
 namespace hetc::runtime {
 
@@ -53,6 +54,11 @@ class Variable {
 
   Variable() = default;
   explicit Variable(const Part& part);
+
+  void Outlive(const Library& library) {
+    library.Keep(name_);
+    library.Keep(type_);
+  }
 
   // Null for data that an API routine names, and for the rows' pointers.
   const char* type() const { return type_; }

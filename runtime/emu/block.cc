@@ -16,6 +16,7 @@
 #include "runtime/emu/fiber.h"
 #include "runtime/emu/warp.h"
 #include "runtime/error.h"
+#include "runtime/fork.h"
 #include "runtime/immortal.h"
 
 namespace hetc::runtime {
@@ -262,7 +263,7 @@ class SpareBlocks {
   }
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<std::unique_ptr<Block>> blocks_;
 };
 

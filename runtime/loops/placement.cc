@@ -61,7 +61,8 @@ Context& ChooseByModel(const HetcSite* site, RegionCost cost) {
   }
   if ((chosen == nullptr || !chosen->started()) && !PaysForStart(saved)) return CpuTeam(site);
   Context& best = CurrentDevice(site);
-  return IsGpu(best) && !HasRoom(site, best, cost.bytes) ? CpuTeam(site) : best;
+  return IsGpu(best) && (best.IsParents() || !HasRoom(site, best, cost.bytes)) ? CpuTeam(site)
+                                                                               : best;
 }
 
 Context& Choose(const HetcSite* site, const RegionCost& cost) {

@@ -1,7 +1,5 @@
 #include "runtime/managed/managed_heap.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -14,6 +12,7 @@
 #include "runtime/data/section.h"
 #include "runtime/device_choice.h"
 #include "runtime/error.h"
+#include "runtime/fork.h"
 #include "runtime/program.h"
 
 namespace hetc::runtime {
@@ -50,13 +49,12 @@ class Heap {
 
   int32_t device_type() const { return context_.type(); }
   int64_t bytes_in_use() const { return static_cast<int64_t>(bytes_in_use_.load()); }
-  std::mutex& mutex() { return mutex_; }
 
   // Takes no lock, and rules out most ordinary memory.
   bool MayHold(Address address) const { return address >= lowest_ && address < highest_; }
 
   void* Allocate(size_t bytes, size_t alignment) {
-    if (bytes > budget_ || alignment > budget_) return nullptr;
+    if (bytes > budget_ || alignment > budget_ || context_.IsParents()) return nullptr;
     const size_t padding = alignment > kSlabAlignment ? alignment - kSlabAlignment : 0;
     const size_t size = BlockBytes(std::max(bytes, alignment) + padding);
     Address block = TakeSpare(size);
@@ -72,7 +70,7 @@ class Heap {
     if (block.bytes == 0) return false;
     bytes_in_use_ -= block.bytes;
     const size_t large_bytes = LargeBytes(block.bytes);
-    if (spare_bytes_ + large_bytes <= kMostSpareBytes) {
+    if (spare_bytes_ + large_bytes <= kMostSpareBytes || context_.IsParents()) {
       spare_bytes_ += large_bytes;
       spares_[block.bytes].push_back(block);
       return true;
@@ -149,7 +147,7 @@ class Heap {
   std::atomic<size_t> bytes_in_use_ = 0;
   std::atomic<Address> lowest_ = UINTPTR_MAX;
   std::atomic<Address> highest_ = 0;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::map<Address, Slab> slabs_;
   std::map<size_t, std::vector<Block>> spares_;
   size_t spare_bytes_ = 0;
@@ -175,8 +173,6 @@ void StartManagedHeap(bool sees_every_free) {
     return Warn("-fmanaged-memory has no effect, because this program has a 'free' of its own");
   }
   heap = new Heap(context.Start(nullptr));
-  const auto unlock = [] { heap.load()->mutex().unlock(); };
-  pthread_atfork([] { heap.load()->mutex().lock(); }, unlock, unlock);
 }
 
 void* AllocateManaged(size_t bytes, size_t alignment) {

@@ -104,7 +104,10 @@ class CudaStream final : public StagedStream {
     unsigned type = 0;
     void* value = &type;
     Bind(nullptr, context_);
-    return driver.cuPointerGetAttributes(1, &attribute, &value, host) != kSuccess || type == 0;
+    // It succeeds for any address.
+    Check(driver.cuPointerGetAttributes(1, &attribute, &value, host), nullptr,
+          "looking up an address");
+    return type == 0;
   }
 
   void Move(const HetcSite* site, const PitchedTransfer& t) override {

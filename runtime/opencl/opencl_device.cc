@@ -177,8 +177,10 @@ class OpenClDevice final : public Device {
     cl_program program =
         api.clCreateProgramWithIL(svm_->context(), parts.spirv.data(), parts.spirv.size(), &result);
     if (result != CL_SUCCESS) fail(Explain(result));
-    const bool can_round = (Property<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG) &
-                            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    cl_device_fp_config floats = 0;
+    Check(api.clGetDeviceInfo(device_, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, nullptr),
+          site, "querying the device");
+    const bool can_round = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     result = api.clBuildProgram(program, 1, &device_,
                                 can_round ? "-cl-fp32-correctly-rounded-divide-sqrt" : "", nullptr,
                                 nullptr);

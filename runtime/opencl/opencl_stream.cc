@@ -20,12 +20,15 @@ constexpr int64_t kDefaultOutputBytes = 1 << 20;
 // Small variables are often on the stack, and gone before an asynchronous upload would read them.
 constexpr size_t kLargestEagerUpload = 64 << 10;
 
+constexpr uint64_t kCommandsInBatch = 4096;
+
 // Negative if its command failed.
 cl_int StatusOf(const Event& event) {
   cl_int status = CL_COMPLETE;
-  const cl_int result = api.clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                           sizeof status, &status, nullptr);
-  return result == CL_SUCCESS ? status : result;
+  Check(api.clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                           nullptr),
+        nullptr, "testing a queue");
+  return status;
 }
 
 // A stream's state, which its markers share. Only Finish and Test take the lock themselves.
@@ -54,7 +57,8 @@ class CommandQueue {
     const cl_int result = command(&event);
     if (result != CL_SUCCESS) return result;
     last_ = Event(event, api.clReleaseEvent);
-    return api.clFlush(handle_);
+    const cl_int flushed = api.clFlush(handle_);
+    return flushed == CL_SUCCESS && ++commands_ % kCommandsInBatch == 0 ? EndBatch() : flushed;
   }
 
   void Copy(const HetcSite* site, void* to, const void* from, size_t bytes, bool blocks) {
@@ -119,6 +123,13 @@ class CommandQueue {
   }
 
  private:
+  // A driver may take any number of commands, so the sender stays at most two batches ahead.
+  cl_int EndBatch() {
+    const Event earlier = std::exchange(batch_end_, last_);
+    cl_event handle = earlier.get();
+    return handle != nullptr ? api.clWaitForEvents(1, &handle) : CL_SUCCESS;
+  }
+
   [[noreturn]] void FailWork(const HetcSite* site, cl_int status) const {
     Fail(site != nullptr ? site : last_kernel_, acc_error_execution,
          "work failed on the OpenCL device: %s%s%s", Explain(status).c_str(),
@@ -130,6 +141,7 @@ class CommandQueue {
     if (reached != last_ && reporters_.empty()) return;
     if (!reporters_.empty()) ReadChannel(site);
     last_ = nullptr;
+    last_kernel_ = nullptr;  // Its library may be unloaded next.
     sent_.clear();
   }
 
@@ -202,6 +214,8 @@ class CommandQueue {
   cl_command_queue handle_;
   std::mutex mutex_;
   Event last_;
+  uint64_t commands_ = 0;
+  Event batch_end_;
   const HetcSite* last_kernel_ = nullptr;
   std::deque<std::pair<std::vector<char>, Event>> sent_;
   Channel* channel_ = nullptr;

@@ -146,7 +146,7 @@ void Place(Activity& activity, const Origin& origin) {
 }  // namespace
 
 void Start() {
-  const char* value = std::getenv("HETC_PROFILE");
+  const char* value = secure_getenv("HETC_PROFILE");
   std::string path = value != nullptr ? value : "";
   path.erase(path.find_last_not_of(" \t\r") + 1);
   if (path.empty() || path == "0") return;

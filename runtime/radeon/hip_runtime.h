@@ -17,6 +17,7 @@ using Handle = void*;
 using Callback = void (*)(Handle stream, Result status, void* argument);
 
 inline constexpr Result kSuccess = 0;
+inline constexpr Result kInvalidValue = 1;
 inline constexpr Result kOutOfMemory = 2;
 inline constexpr Result kDeinitialized = 4;
 inline constexpr Result kNoDevice = 100;

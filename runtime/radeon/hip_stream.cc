@@ -12,7 +12,8 @@ namespace {
 
 class Event final : public Marker {
  public:
-  Event(const HetcSite* site, Handle stream, WorkLog& log) : log_(log), submitted_(log.submitted()) {
+  Event(const HetcSite* site, Handle stream, WorkLog& log)
+      : log_(log), submitted_(log.submitted()) {
     Check(library.hipEventCreateWithFlags(&event_, kEventDisableTiming), site, "making an event");
     Check(library.hipEventRecord(event_, stream), site, "recording an event");
   }
@@ -90,8 +91,10 @@ class HipStream final : public StagedStream {
   // Of such memory, ROCm 5 gives an error, and later releases no address.
   bool IsPageable(const void* host) override {
     PointerAttributes known = {};
-    return library.hipPointerGetAttributes(&known, host) != kSuccess ||
-           (known.on_device == nullptr && known.is_managed == 0);
+    const Result result = library.hipPointerGetAttributes(&known, host);
+    if (result == kInvalidValue) return true;
+    Check(result, nullptr, "looking up an address");
+    return known.on_device == nullptr && known.is_managed == 0;
   }
 
   void Move(const HetcSite* site, const PitchedTransfer& t) override {
@@ -99,7 +102,8 @@ class HipStream final : public StagedStream {
                      : t.direction == Direction::kToHost ? kCopyToHost
                                                          : kCopyOnDevice;
     if (t.rows == 1) {
-      return Check(library.hipMemcpyAsync(t.to, t.from, t.bytes, kind, Bound(site)), site, "a copy");
+      return Check(library.hipMemcpyAsync(t.to, t.from, t.bytes, kind, Bound(site)), site,
+                   "a copy");
     }
     Check(library.hipMemcpy2DAsync(t.to, t.to_pitch, t.from, t.from_pitch, t.bytes, t.rows, kind,
                                    Bound(site)),

@@ -53,6 +53,7 @@ int Enter(std::string_view name, Body body) {
   const std::lock_guard lock(machine.mutex);
   name = name.substr(0, name.find('_'));
   ++machine.counts[std::string(name)];
+  if (const int injected = machine.Inject(name)) return injected;
   const auto failure = machine.failures.find(name);
   if (failure != machine.failures.end() && failure->second != 0) return failure->second;
   const Result result = machine.fault == kSuccess ? body() : kSuccess;

@@ -69,6 +69,13 @@ Machine::Machine()
   }
 }
 
+int Machine::Inject(std::string_view name) {
+  static const int64_t call = Setting("MOCK_CUDA_FAIL_CALL", 0);
+  if (call == 0 || ++calls < std::abs(call) || (call > 0 && calls > call)) return 0;
+  std::fprintf(stderr, "injected: %s\n", std::string(name).c_str());
+  return static_cast<int>(Setting("MOCK_CUDA_FAIL_RESULT", 999));
+}
+
 const Allocation* Machine::Find(const void* memory, size_t bytes) const {
   const auto* first = static_cast<const char*>(memory);
   auto found = allocations.upper_bound(first);

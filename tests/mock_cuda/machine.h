@@ -12,6 +12,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <string_view>
 
 #include "runtime/abi.h"
 
@@ -81,6 +82,9 @@ struct Machine {
   // Work advances a little for every few questions, so that a loop of them ends.
   Result Poll(const Event& event);
 
+  // Counts a call, and gives the result that MOCK_CUDA_FAIL_CALL asks for, or zero.
+  int Inject(std::string_view name);
+
   const int version;
   const size_t memory_bytes;
   const bool logs;
@@ -94,6 +98,7 @@ struct Machine {
   std::recursive_mutex mutex;
   std::map<std::string, int64_t, std::less<>> counts;
   std::map<std::string, int, std::less<>> failures;
+  int64_t calls = 0;
 };
 
 Machine& TheMachine();

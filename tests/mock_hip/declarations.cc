@@ -40,9 +40,10 @@ HETC_SPELL(hipPointerAttribute_t, PointerAttributes)
   static_assert(std::is_same_v<Ours<decltype(&::name)>::Type, decltype(Library::name)>);
 HETC_HIP_ENTRY_POINTS(HETC_COMPARE)
 
-static_assert(kSuccess == hipSuccess && kOutOfMemory == hipErrorOutOfMemory &&
-              kDeinitialized == hipErrorDeinitialized && kNoDevice == hipErrorNoDevice &&
-              kNotReady == hipErrorNotReady && kIllegalAddress == hipErrorIllegalAddress &&
+static_assert(kSuccess == hipSuccess && kInvalidValue == hipErrorInvalidValue &&
+              kOutOfMemory == hipErrorOutOfMemory && kDeinitialized == hipErrorDeinitialized &&
+              kNoDevice == hipErrorNoDevice && kNotReady == hipErrorNotReady &&
+              kIllegalAddress == hipErrorIllegalAddress &&
               kLaunchTimeOut == hipErrorLaunchTimeOut && kAssert == hipErrorAssert &&
               kLaunchFailure == hipErrorLaunchFailure);
 static_assert(kFunctionMaxThreads == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
