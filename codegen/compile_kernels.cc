@@ -45,6 +45,13 @@ llvm::SmallVector<llvm::CallInst*> CallsOf(llvm::Module& module, llvm::StringRef
   return calls;
 }
 
+// Their constructs were in code that is never reached.
+void EraseUnlaunchedKernels(llvm::Module& host) {
+  for (llvm::Function& function : llvm::make_early_inc_range(host)) {
+    if (IsKernel(function) && function.use_empty()) function.eraseFromParent();
+  }
+}
+
 bool HasLoopsToJudge(llvm::Function& kernel) {
   auto is_auto = [](llvm::CallInst* begin) { return Loop{begin}.AsksAnywhere(kRequestAuto); };
   return AttributeOf(kernel, kKernelAttribute) == kOnceKernel ||
@@ -99,6 +106,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
   TakeStoredRemarks(host);
   if (options.wants_device_code) NoteNames(host, CallsOf(host, kLaunchMarker));
   InlineLoopBodies(host);
+  EraseUnlaunchedKernels(host);
   const llvm::SmallVector<llvm::CallInst*> launches = CallsOf(host, kLaunchMarker);
   const std::string file_id = launches.empty() && !options.wants_device_code ? "" : FileId(host);
   llvm::SmallVector<Stages> kernels;

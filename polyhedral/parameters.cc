@@ -5,7 +5,9 @@
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "polyhedral/shapes.h"
 
 namespace hetc::polyhedral {
 namespace {
@@ -40,6 +42,7 @@ class Hoister {
     llvm::SmallVector<Instruction*> candidates;
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function_)) {
       for (Instruction& instruction : *block) {
+        NoteCall(instruction);
         if (&instruction != start_ && instruction.getType()->isIntOrPtrTy() &&
             !instruction.getType()->isIntegerTy(1) &&
             !llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction) &&
@@ -50,7 +53,10 @@ class Hoister {
         }
       }
     }
-    for (Instruction* candidate : candidates) Hoist(*candidate);
+    for (Instruction* candidate : candidates) {
+      Hoist(*candidate);
+      HideIfLength(*candidate);
+    }
   }
 
  private:
@@ -77,16 +83,50 @@ class Hoister {
                  definite != nullptr ? definite->getMemoryInst() : &writer->getBlock()->front());
   }
 
-  void Hoist(Instruction& instruction) {
-    Instruction* anchor = Anchor(instruction);
-    if (anchor == nullptr || anchor == &instruction || anchor->isTerminator() ||
-        loops_.getLoopFor(anchor->getParent()) != nullptr) {
+  static Instruction* PlaceAfter(Instruction& anchor) {
+    if (auto* call = llvm::dyn_cast<llvm::InvokeInst>(&anchor)) {
+      llvm::BasicBlock* next = call->getNormalDest();
+      return next->getSinglePredecessor() != nullptr ? &*next->getFirstInsertionPt() : nullptr;
+    }
+    return llvm::isa<llvm::PHINode>(anchor) || anchor.isEHPad()
+               ? &*anchor.getParent()->getFirstInsertionPt()
+               : anchor.getNextNode();
+  }
+
+  void NoteCall(const Instruction& instruction) {
+    if (!llvm::isa<llvm::CallBase>(instruction) || llvm::isa<llvm::IntrinsicInst>(instruction) ||
+        !instruction.mayWriteToMemory())
+      return;
+    for (const llvm::Loop* loop = loops_.getLoopFor(instruction.getParent()); loop != nullptr;
+         loop = loop->getParentLoop()) {
+      loops_with_calls_.insert(loop);
+    }
+  }
+
+  bool IsOutsideNests(const Instruction& instruction) const {
+    const llvm::Loop* around = loops_.getLoopFor(instruction.getParent());
+    return around == nullptr || loops_with_calls_.contains(around);
+  }
+
+  // Polly refuses a comparison that involves two pointers, such as one with a vector's size.
+  void HideIfLength(Instruction& instruction) const {
+    if (instruction.getOpcode() != Instruction::Sub || !IsOutsideNests(instruction) ||
+        !llvm::all_of(instruction.operand_values(), llvm::IsaPred<llvm::PtrToIntInst>)) {
       return;
     }
-    Instruction* place = llvm::isa<llvm::PHINode>(anchor)
-                             ? &*anchor->getParent()->getFirstInsertionPt()
-                             : anchor->getNextNode();
-    if (place == &instruction) return;
+    llvm::IRBuilder<> builder(instruction.getNextNode());
+    llvm::Value* length = Opaque(builder, &instruction);
+    instruction.replaceUsesWithIf(length, [&](llvm::Use& use) { return use.getUser() != length; });
+  }
+
+  void Hoist(Instruction& instruction) {
+    Instruction* anchor = Anchor(instruction);
+    if (anchor == nullptr || anchor == &instruction) return;
+    Instruction* place = PlaceAfter(*anchor);
+    if (place == nullptr || place == &instruction || !dominators_.dominates(place, &instruction))
+      return;
+    const llvm::Loop* around = loops_.getLoopFor(place->getParent());
+    if (!IsOutsideNests(*place) || (around != nullptr && !around->contains(&instruction))) return;
     if (!llvm::isSafeToSpeculativelyExecute(&instruction, place, nullptr, &dominators_) &&
         !references_.contains(llvm::getLoadStorePointerOperand(&instruction)) &&
         !MakeDescriptorSafe(instruction, place)) {
@@ -123,6 +163,7 @@ class Hoister {
   llvm::Function& function_;
   llvm::DominatorTree& dominators_;
   llvm::LoopInfo loops_;
+  llvm::SmallPtrSet<const llvm::Loop*, 8> loops_with_calls_;  // No region holds one of them.
   llvm::MemorySSA memory_;
   bool is_fortran_;
   Instruction* start_;  // A placeholder after the allocas.

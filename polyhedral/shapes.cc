@@ -22,15 +22,6 @@ constexpr char kOpaqueMarker[] = "hetc.opaque";
 constexpr int64_t kFirstStride = 40;
 constexpr int64_t kDimensionBytes = 24;
 
-llvm::Value* Opaque(llvm::IRBuilderBase& builder, llvm::Value* value) {
-  llvm::CallInst* call = codegen::EmitCall(builder, kOpaqueMarker, value->getType(), value);
-  llvm::Function* marker = call->getCalledFunction();
-  marker->setDoesNotAccessMemory();
-  marker->setWillReturn();
-  marker->setSpeculatable();
-  return call;
-}
-
 // The operation, if it has the same value when its operands are widened first.
 llvm::BinaryOperator* AsArithmetic(llvm::Value* value) {
   auto* op = llvm::dyn_cast<llvm::BinaryOperator>(value);
@@ -51,9 +42,10 @@ class Subscripts {
     for (Instruction& instruction : llvm::instructions(function)) {
       auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
       if (address == nullptr || loops_.getLoopFor(address->getParent()) == nullptr) continue;
-      nest_ = loops_.getLoopFor(address->getParent())->getOutermostLoop();
+
       for (llvm::Use& index : address->indices()) {
         if (!index->getType()->isIntegerTy(64)) continue;
+        ChooseNest(index.get(), *loops_.getLoopFor(address->getParent()));
         indices_.emplace_back(&index, nest_);
         FindPitches(index.get(), 0);
       }
@@ -75,6 +67,25 @@ class Subscripts {
 
   bool Varies(llvm::Value* value) const { return !nest_->isLoopInvariant(value); }
   bool IsPitch(llvm::Value* value) const { return pitches_.contains(Unextended(value)); }
+
+  bool IsLinear(llvm::Value* value, int depth) const {
+    llvm::BinaryOperator* op = AsArithmetic(Unextended(value));
+    if (op == nullptr || depth > kDeepest) return true;
+    auto varies = [&](llvm::Value* operand) { return Varies(Unextended(operand)); };
+    return (op->getOpcode() != Instruction::Mul || !llvm::all_of(op->operand_values(), varies)) &&
+           llvm::all_of(op->operand_values(),
+                        [&](llvm::Value* operand) { return IsLinear(operand, depth + 1); });
+  }
+
+  // The outermost loop in which the row lengths stand still. One around it may read them anew.
+  void ChooseNest(llvm::Value* index, const llvm::Loop& innermost) {
+    const llvm::Loop* chosen = &innermost;
+    for (nest_ = chosen->getParentLoop(); nest_ != nullptr && IsLinear(index, 0);
+         nest_ = nest_->getParentLoop()) {
+      chosen = nest_;
+    }
+    nest_ = chosen;
+  }
 
   void AddPitch(llvm::Value* value) {
     value = Unextended(value);
@@ -228,6 +239,15 @@ void AssumeContiguous(llvm::Function& function) {
 }
 
 }  // namespace
+
+llvm::Value* Opaque(llvm::IRBuilderBase& builder, llvm::Value* value) {
+  llvm::CallInst* call = codegen::EmitCall(builder, kOpaqueMarker, value->getType(), value);
+  llvm::Function* marker = call->getCalledFunction();
+  marker->setDoesNotAccessMemory();
+  marker->setWillReturn();
+  marker->setSpeculatable();
+  return call;
+}
 
 void ExposeShapes(llvm::Function& function) {
   if (IsFortran(*function.getParent())) AssumeContiguous(function);

@@ -7,6 +7,7 @@
 #ifndef HETC_POLYHEDRAL_SHAPES_H_
 #define HETC_POLYHEDRAL_SHAPES_H_
 
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
 namespace hetc::polyhedral {
@@ -15,7 +16,10 @@ namespace hetc::polyhedral {
 // assumed-shape arrays calls a copy of itself unless their first dimensions are contiguous.
 void ExposeShapes(llvm::Function& function);
 
-// Lets the optimiser see the row lengths again.
+// The same value, as a parameter that no pass looks into.
+llvm::Value* Opaque(llvm::IRBuilderBase& builder, llvm::Value* value);
+
+// Lets the optimiser see those values again.
 void EraseShapeMarkers(llvm::Module& module);
 
 }  // namespace hetc::polyhedral

@@ -30,6 +30,23 @@ NEST(range_for) {
   std::copy(values.begin(), values.end(), a);
 }
 
+void Outer(Vector& table, const std::vector<char>& rows, const std::vector<char>& columns) {
+  const int height = rows.size(), width = columns.size();
+  for (int i = 0; i < height; i++)
+    for (int j = 0; j < width; j++) table[i * width + j] += rows[i] * columns[j];
+}
+
+// The sizes are read anew in each step, after a call that may change them.
+NEST(step_in_a_driver_loop) {
+  Vector table(a, a + n * m);
+  const std::vector<char> rows(n, 2), columns(m, 3);
+  for (int step = 0; step < 2; step++) {
+    asm volatile("" : : "r"(&table), "r"(&rows), "r"(&columns) : "memory");
+    Outer(table, rows, columns);
+  }
+  std::copy(table.begin(), table.end(), a);
+}
+
 // Two rows could be one, for all that the compiler knows.
 NEST(vector_of_vectors) {
   std::vector<Vector> rows(n, Vector(b, b + m));
@@ -112,6 +129,7 @@ NEST(nest_between_calls_that_throw) {
 void LIST_NESTS() {
   ADD(vectors, kParallel);
   ADD(range_for, kParallel);
+  ADD(step_in_a_driver_loop, kParallel);
   ADD(vector_of_vectors, 0);
   ADD(matrix_class, kParallel | kMayAlias);
   ADD(lambda, kParallel | kMayAlias);

@@ -174,6 +174,14 @@ static void shares_a_function_with_a_kernel(int n) {
   EXPECT(seen.launches == 1 && y[n * n - 1] == 1001 * (n - 1));
 }
 
+NOINLINE void has_a_construct_that_never_runs(int n) {
+  for (int step = 0; step < 0; step++) {
+#pragma acc parallel loop copy(y[0 : n])
+    for (int i = 0; i < n; i++) y[i] = 1;
+  }
+  EXPECT(y[1] != 1);
+}
+
 int main(void) {
   start_watching();
   moves_the_accessed_part(length);
@@ -185,5 +193,7 @@ int main(void) {
   moves_nothing_between_kernels(length);
   leaves_mappings_alone(length);
   shares_a_function_with_a_kernel(side);
+  reset();
+  has_a_construct_that_never_runs(side);
   return failures != 0;
 }
