@@ -170,6 +170,16 @@ class Accesses:
             draft.inputs.append(array)
         return self.access(scope, array, False)
 
+    def factors(self, scope: Scope) -> list[Element]:
+        """Two inputs. In a contraction, each is the same throughout one of two parallel loops."""
+        parallel = [frame for frame in scope.frames if frame.order != Order.SEQUENTIAL]
+        if not self.draft.is_contraction or len(parallel) < 2:
+            return [self.source(scope, True), self.source(scope, True)]
+        arrays = [self.new_array([frame for frame in scope.frames if frame is not left_out][-3:])
+                  for left_out in parallel[-2:]]
+        self.draft.inputs += arrays
+        return [self.access(scope, array, False) for array in arrays]
+
     def place_in(self, scope: Scope, variable: Variable) -> Scalar | Element:
         """A scalar, or an element of a local array, whose one extent is fixed."""
         if isinstance(variable, Scalar):

@@ -21,6 +21,7 @@ COMPARE = Path(__file__).resolve().with_name("compare.c")
 EXACT = ["-ffp-contract=off", "-w"]
 PLAIN = ["-O0", *EXACT, "-DPLAIN", "-c"]
 OUT_OF_TIME = "it ran out of time"
+PLACE = r"p(\d+)\.\w+:(\d+)"
 NOISE = r": remark: |^hetc: (launch|upload|download|chain|note)|^\d+ +\S+ +0x|^Stack dump"
 
 
@@ -107,7 +108,7 @@ class Workshop:
             [self.hetc, *setting.options(), *names, "-Minfo", "-c", source.name], {})
         if ending:
             outcome.failures.append(Failure(seed, None, summary(output, ending)))
-        outcome.remarks += self.notes(r"p(\d+)\.\w+:(\d+): remark: (.*)", output)
+        outcome.remarks += self.notes(PLACE + ": remark: (.*)", output)
         return not ending
 
     def notes(self, pattern: str, output: str) -> set[tuple[int, str]]:
@@ -142,7 +143,7 @@ class Workshop:
             output, ending = self.execute(["./programs", *(f"p{seed}" for seed in waiting)],
                                           run.environment() | trace, len(waiting))
             for event in "launch", "chain":
-                found = self.notes(rf"hetc: {event} {run.device}\S* .*?\bp(\d+)\.\w+:(\d+)()", output)
+                found = self.notes(rf"hetc: {event} {run.device}.*?\b{PLACE}()", output)
                 outcome.remarks += [(seed, f"{event} on {run.device}") for seed, _ in found]
             differences = re.findall(r"(p(\d+) differs for .*)", output)
             outcome.failures += [Failure(int(seed), run, line) for line, seed in differences]

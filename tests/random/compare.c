@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 enum { kPage = 4096, kRoom = 1 << 26, kMargin = 8, kMostArrays = 64, kMostResults = 256 };
-enum { kMostTrials = 1 << 15, kMostEmulatedWork = 200000 };
+enum { kMostTrials = 1 << 15, kMostEmulatedWork = 700000 };
 
 // The generated file defines both, and each calls add_trial for the same trials.
 void list_trials(void);
@@ -50,6 +50,8 @@ void keep(double result) {
   if (run->result_count == kMostResults) abort();
   run->results[run->result_count++] = result;
 }
+
+void copy_bytes(void* to, const void* from, int count) { memcpy(to, from, count); }
 
 static char* Room(int index) {
   if (run->rooms[index] != NULL) return run->rooms[index];

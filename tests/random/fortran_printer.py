@@ -69,6 +69,11 @@ class FortranPrinter(Printer):
         import
         integer(c_int), value :: name, type, count, may_overlap
       end function
+      subroutine copy_bytes(to, from, count) bind(c)
+        import
+        type(*) :: to(*), from(*)
+        integer(c_int), value :: count
+      end subroutine
       subroutine keep(result) bind(c)
         import
         real(c_double), value :: result
@@ -192,15 +197,19 @@ class FortranPrinter(Printer):
             declared.append(f"{of}, pointer{', contiguous' * is_contiguous} :: {name}(:{colons})")
             before.append(f"call c_f_pointer({self.new_array(array)}, {name}, "
                           f"[{', '.join(shape)}])")
-            copy = name
-            if array.layout in (Layout.ALLOCATABLE, Layout.STRIDED):
-                is_strided = array.layout == Layout.STRIDED
-                copy = f"{name}_copy" + f"(::2{colons})" * is_strided
-                shape[0] = f"{1 + is_strided} * ({shape[0]})"
-                declared.append(f"{of}, allocatable :: {name}_copy(:{colons})")
-                before += [f"allocate({name}_copy({', '.join(shape)}))", f"{copy} = {name}"]
-                after.append(f"{name} = {copy}")
-            passed.append(copy)
+            passed.append(name)
+            if array.layout not in (Layout.ALLOCATABLE, Layout.STRIDED):
+                continue
+            copy = f"{name}_copy"
+            declared.append(f"{of}, allocatable :: {copy}(:{colons})")
+            if array.layout == Layout.STRIDED:
+                shape[0] = f"2 * ({shape[0]})"
+            before.append(f"allocate({copy}({', '.join(shape)}))")
+            passed[-1] = copy + f"(::2{colons})" * (array.layout == Layout.STRIDED)
+            # An assignment would be one more nest to transform.
+            size = f"{abs(array.type.code)} * size({name})"
+            before.append(f"call copy_bytes({passed[-1]}, {name}, {size})")
+            after.append(f"call copy_bytes({name}, {passed[-1]}, {size})")
         call = f"call p{program.seed}({', '.join(['n, m, p, t', *passed])})"
         return [f'subroutine run{program.seed}(n, m, p, t) bind(c, name="")',
                 *indented([*declared, *before, call, *after]), "end subroutine"]

@@ -34,6 +34,8 @@ class LoopNests:
         self.plans = draft.pick(PLANS, [draft.pick(*PLANS)])
         if draft.is_stencil:
             self.plans = [draft.pick("P", "PP", "PP", "TP", "TPP", "TPP", "TPPP", "TSS", "SS")]
+        if draft.is_contraction:
+            self.plans = ["PPS", "PPS", "PPS", "PSP", "SPP", "PPSS", "PPPS"]
 
     def program(self) -> Block:
         scope, block = self.with_scalars(Scope())
@@ -162,8 +164,7 @@ class LoopNests:
             value = self.values.exact(scope, scalar.type, total.operator)
             update = Assign(scalar, value, total.operator, reduces=True)
         elif scope.may_carry(total.depth, scalar, ignores_hopes=True):
-            make = self.draft.pick(self.values.product, self.values.value)
-            update = Assign(scalar, make(scope, scalar.type), total.operator)
+            update = Assign(scalar, self.values.term(scope, scalar.type), total.operator)
         else:
             return self.statement(scope)
         is_guarded = self.draft.chance(self.draft.guards)
@@ -203,7 +204,7 @@ class LoopNests:
             target = self.accesses.target(scope)
         has_serial_loop = any(frame.order == Order.SEQUENTIAL for frame in scope.frames)
         may_accumulate = target.type.is_real or target.type.is_unsigned
-        if may_accumulate and draft.chance(0.6 if has_serial_loop else 0.25):
-            make = draft.pick(self.values.product, self.values.value)
-            return Assign(target, make(scope, target.type), draft.pick("+", "+", "-"))
+        rate = 0.95 if draft.is_contraction else 0.6
+        if may_accumulate and draft.chance(rate if has_serial_loop else 0.25):
+            return Assign(target, self.values.term(scope, target.type), draft.pick("+", "+", "-"))
         return Assign(target, self.values.value(scope, target.type))

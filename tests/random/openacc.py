@@ -24,7 +24,8 @@ PLANS = "P P PP PP PP PP PPP PPP PS PPS PPS PSP PSP PSS PPSS PPSP SP SPP".split(
 class Regions(LoopNests):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
-        self.plans = draft.pick(PLANS, [draft.pick(*PLANS)])
+        if not draft.is_contraction:
+            self.plans = draft.pick(PLANS, [draft.pick(*PLANS)])
         self.named_levels = draft.pick(0, 0.5, 1)
         self.queues = draft.pick(0, 0, 0.5, 0.9)
         self.tallies = draft.pick(0, 0, 0.2)

@@ -40,6 +40,11 @@ class Draft:
             self.odd_bounds, self.odd_subscripts = self.odd_bounds / 4, self.odd_subscripts / 4
             self.new_arrays, self.irregularity, self.hazards = 0.05, 0, self.hazards / 4
             self.scalar_use /= 4
+        # Sums of products whose factors are shared between iterations, which get register tiles.
+        self.is_contraction = not self.is_stencil and self.chance(0.2)
+        if self.is_contraction:
+            self.odd_subscripts, self.guards = self.odd_subscripts / 3, self.guards / 2
+            self.new_arrays, self.irregularity, self.hazards = 0.9, 0, self.hazards / 4
         # A negative counter in a sum with an unsigned one would wrap.
         self.has_unsigned = language != "fortran" and self.chance(0.6)
         integers = [Type.I8, Type.I16, Type.I32, Type.I64]

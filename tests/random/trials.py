@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from model import SIZES, Block, Loop, Scalar, Trial, arguments, blocks
 from scope import Draft
 
-# In statements run and elements stored. compare.c runs the last two only where kernels are quick.
+# In statements run and elements stored. compare.c runs the last only where kernels are quick.
 BUDGETS = (2_000, 15_000, 40_000, 100_000, 200_000, 700_000, 4_000_000)
 # The longest loop of a nest, which may be a launch for each iteration.
 MOST_IN_NESTS = 1500

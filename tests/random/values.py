@@ -99,9 +99,11 @@ class Values:
         value = compared("<", total, Constant(9, total.type)) if total.type.is_real else total
         return cast(to, masked(cast(Type.I32, value), 127))
 
-    def product(self, scope: Scope, of: Type) -> Expression:
-        """The term of a contraction, for a real or an unsigned sum."""
-        factors = self.accesses.source(scope, True), self.accesses.source(scope, True)
+    def term(self, scope: Scope, of: Type) -> Expression:
+        """For a real or an unsigned sum."""
+        if self.draft.chance(0.1 if self.draft.is_contraction else 0.5):
+            return self.value(scope, of)
+        factors = self.accesses.factors(scope)
         if not of.is_real and any(factor.type.is_real for factor in factors):
             return self.value(scope, of)
         wide = of if of.is_real else Type.U32
