@@ -30,6 +30,9 @@ struct Hooks {
   // That IR then has source lines and the names of variables, whatever debug sections the output
   // is to have.
   bool tracks_source = false;
+
+  // A scalar that `serial` assigns with no clause gets `copy`, as in `kernels`.
+  bool copies_serial_scalars = false;
 };
 
 // `arguments` are those that follow `-cc1` or `-fc1`. Each returns the exit status.

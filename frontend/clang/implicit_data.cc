@@ -138,10 +138,15 @@ class ImplicitData {
     return is_bound;
   }
 
+  bool CopiesScalars() const {
+    return construct_.kind == DirectiveKind::kKernels ||
+           (construct_.kind == DirectiveKind::kSerial && inside_.file->copies_serial_scalars);
+  }
+
   // `kernels` copies a pointer that it assigns, as it does any scalar. That makes the host wait, so
   // the temporaries of asynchronous loops are spared.
   bool ReturnsPointer(VariableId id, const Use& use) const {
-    if (construct_.kind != DirectiveKind::kKernels || !IsDataPointer(use.reference->getType()) ||
+    if (!CopiesScalars() || !IsDataPointer(use.reference->getType()) ||
         inside_.file->declared.contains(id)) {
       return false;
     }
@@ -240,8 +245,14 @@ class ImplicitData {
     if (!is_scalar) return Map(HasSize(type) ? aggregate : Kind::kLookUp, whole);
     const bool is_kernels = construct_.kind == DirectiveKind::kKernels;
     // A result that the region does not use can only be meant for the host.
-    if (use.is_reduced_by_gangs || use.is_only_reduced || (is_kernels && use.is_written))
+    if (use.is_reduced_by_gangs || use.is_only_reduced || (CopiesScalars() && use.is_written))
       return Map(Kind::kCopy, whole);
+    if (construct_.kind == DirectiveKind::kSerial && use.reads == 0) {
+      ast_.reporter().Tolerate(variable->getExprLoc(),
+                               "'" + NameOf(id) +
+                                   "' is firstprivate in 'serial', so the value assigned to it is "
+                                   "lost; add a 'copy' clause or -fopenacc-serial-copy");
+    }
     // `kernels` copies every scalar, but if it is only read and is absent, its value will do.
     return is_kernels && MayBePresent(id) ? Map(Kind::kCopyin, whole)
                                           : PassValue(variable, NameOf(id));

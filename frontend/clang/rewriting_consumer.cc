@@ -70,8 +70,9 @@ class Collector : public clang::DynamicRecursiveASTVisitor {
 
 class RewritingConsumer : public clang::SemaConsumer {
  public:
-  RewritingConsumer(const DirectiveTable& table, FilePlan& plan, clang::CodeGenerator* generator)
-      : file_{table, plan.constructs}, plan_(plan), generator_(generator) {}
+  RewritingConsumer(const DirectiveTable& table, FilePlan& plan, clang::CodeGenerator* generator,
+                    bool copies_serial_scalars)
+      : file_{table, plan.constructs, copies_serial_scalars}, plan_(plan), generator_(generator) {}
 
   void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
 
@@ -139,8 +140,9 @@ class RewritingConsumer : public clang::SemaConsumer {
 
 std::unique_ptr<clang::ASTConsumer> CreateRewritingConsumer(const DirectiveTable& table,
                                                             FilePlan& plan,
-                                                            clang::CodeGenerator* generator) {
-  return std::make_unique<RewritingConsumer>(table, plan, generator);
+                                                            clang::CodeGenerator* generator,
+                                                            bool copies_serial_scalars) {
+  return std::make_unique<RewritingConsumer>(table, plan, generator, copies_serial_scalars);
 }
 
 }  // namespace hetc::frontend::c

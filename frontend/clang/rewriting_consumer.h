@@ -19,7 +19,8 @@ namespace hetc::frontend::c {
 // `generator` is null if the file is only checked.
 std::unique_ptr<clang::ASTConsumer> CreateRewritingConsumer(const DirectiveTable& table,
                                                             FilePlan& plan,
-                                                            clang::CodeGenerator* generator);
+                                                            clang::CodeGenerator* generator,
+                                                            bool copies_serial_scalars);
 
 }  // namespace hetc::frontend::c
 

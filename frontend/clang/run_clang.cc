@@ -104,7 +104,8 @@ class HookedAction : public clang::WrapperFrontendAction {
       generator = static_cast<clang::CodeGenAction&>(*WrappedAction).getCodeGenerator();
     }
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(CreateRewritingConsumer(table_, plan_, generator));
+    consumers.push_back(
+        CreateRewritingConsumer(table_, plan_, generator, hooks_.copies_serial_scalars));
     consumers.push_back(std::move(own));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }

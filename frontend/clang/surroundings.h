@@ -39,6 +39,7 @@ struct CallInLoop {
 struct FileState {
   const DirectiveTable& table;
   std::deque<Plan>& plans;
+  bool copies_serial_scalars;
   // The variables of `declare` directives outside functions.
   llvm::DenseMap<VariableId, ClauseKind> declared{};
   llvm::SmallVector<OrphanedLoop> orphaned_loops;

@@ -131,7 +131,9 @@ class UseFinder {
     Visit(operation->left, Access::kAssign);
     if (const std::optional<VariableId> id = NamedVariable(operation->left);
         id && operation->op == clang::BO_Assign && uses_.variables.contains(*id)) {
-      uses_.variables[*id].assigned_value = operation->right;
+      Use& use = uses_.variables[*id];
+      use.assigned_value = operation->right;
+      if (IsOuter(*id)) --use.reads;
     }
     return true;
   }
@@ -146,6 +148,7 @@ class UseFinder {
     if (!id || !IsOuter(*id) || IsFolded(reference)) return nullptr;
     Use& use = uses_.variables[*id];
     if (use.reference == nullptr) use.reference = reference;
+    ++use.reads;
     use.needs_clause |= needs_clause;
     use.is_written |= access != Access::kRead;
     use.changes += access != Access::kRead ? 1 : 0;

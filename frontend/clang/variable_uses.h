@@ -23,7 +23,8 @@ struct Use {
   bool needs_clause = false;               // Under `default(none)`.
   bool is_assigned_between_loops = false;  // Outside the loop constructs that may be parallel.
   bool is_used_whole = false;
-  int changes = 0;                           // The places that assign it or take its address.
+  int reads = 0;    // The places that name it, but not as the left side of `=`.
+  int changes = 0;  // The places that assign it or take its address.
   clang::Expr* assigned_value = nullptr;     // At one of them.
   llvm::SmallVector<clang::Expr*, 0> parts;  // The members, as in `s.a.b` or `p->a`, that are used.
 };

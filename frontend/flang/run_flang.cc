@@ -20,6 +20,7 @@
 #include "flang/Semantics/expression.h"
 #include "frontend/flang/reroute.h"
 #include "frontend/flang/semantic_queries.h"
+#include "frontend/flang/serial_scalars.h"
 #include "frontend/flang/source_facts.h"
 #include "frontend/flang/stages.h"
 #include "frontend/flang/value_names.h"
@@ -170,6 +171,9 @@ HETC_REROUTE(void, LowerTree, (CompilerInstance & flang, Fortran::lower::Lowerin
   CollectDeclared(flang.getSemanticsContext().globalScope(), facts);
   facts.routines = RewriteDirectives(flang.getSemanticsContext(), *program);
   const mlir::ModuleOp module = bridge.getModule();
+  const auto unit = mlir::UnitAttr::get(module->getContext());
+  if (current->hooks.copies_serial_scalars) module->setAttr(kCopiesSerialScalars, unit);
+  if (!flang.getInvocation().getDisableWarnings()) module->setAttr(kWarnsOfLostScalars, unit);
   if (!PrepareDirectives(module, facts, [&] { FlangLowerTree(flang, bridge); })) FailCompilation();
   current->module_with_directives = HasDirectives(module) ? module : mlir::ModuleOp();
 }

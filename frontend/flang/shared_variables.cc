@@ -6,6 +6,7 @@
 
 #include "frontend/flang/bindings.h"
 #include "frontend/flang/clauses.h"
+#include "frontend/flang/serial_scalars.h"
 #include "frontend/flang/steps.h"
 
 namespace hetc::frontend::flang {
@@ -81,9 +82,29 @@ bool IsListed(hlfir::DeclareOp variable, mlir::Operation* compute) {
   return false;
 }
 
+bool IsSerialWith(llvm::StringRef option, mlir::Operation* compute) {
+  return mlir::isa<acc::SerialOp>(compute) &&
+         compute->getParentOfType<mlir::ModuleOp>()->hasAttr(option);
+}
+
+// Programs that were written for NVIDIA's compiler expect the host to see such a value.
+void WarnIfLost(hlfir::DeclareOp scalar, mlir::Operation* compute) {
+  if (!IsSerialWith(kWarnsOfLostScalars, compute)) return;
+  mlir::Operation* assignment = nullptr;
+  const bool is_only_assigned = AllAccessesOf(scalar, compute, [&](mlir::OpOperand& use) {
+    assignment = use.getOwner();
+    return mlir::isa<hlfir::AssignOp>(assignment) && use.getOperandNumber() == 1;
+  });
+  if (!is_only_assigned || assignment == nullptr) return;
+  mlir::emitWarning(assignment->getLoc())
+      << "'" << NameOf(scalar)
+      << "' is firstprivate in 'serial', so the value assigned to it is lost; add a 'copy' clause "
+         "or -fopenacc-serial-copy";
+}
+
 // Whether the host has to see what the region makes of a scalar that has no clause.
 bool ResultLeaves(hlfir::DeclareOp scalar, mlir::Operation* compute) {
-  if (mlir::isa<acc::KernelsOp>(compute)) {
+  if (mlir::isa<acc::KernelsOp>(compute) || IsSerialWith(kCopiesSerialScalars, compute)) {
     return !fir::FortranVariableOpInterface(scalar).isIntentIn() &&
            !llvm::all_of(scalar.getResults(),
                          [&](mlir::Value base) { return IsOnlyRead(base, compute); });
@@ -115,7 +136,10 @@ class Region {
     }
     const std::optional<DataClause> kind = ImpliedClause(variable, visible);
     if (!visible && kind != DataClause::acc_deviceptr) CheckListed(variable);
-    if (!kind) return PassByValue(variable, compute_);
+    if (!kind) {
+      WarnIfLost(variable, compute_);
+      return PassByValue(variable, compute_);
+    }
     // Only a clause can say how long an assumed-size array is.
     const bool assumed_size = IsAssumedSize(variable.getShape());
     const mlir::ValueRange bounds =

@@ -122,7 +122,7 @@ bool DataEnvironment::IsAllocated(const void* device) {
 }
 
 void DataEnvironment::Adopt(const Origin& origin, void* host, void* device, size_t bytes) {
-  if (shared_) return;
+  if (shared_ || IsSharedInPlace(host)) return;
   const Address begin = AddressOf(host);
   const std::lock_guard lock(mutex_);
   if (const Mapping* other = table_.FindOverlap(begin, begin + bytes)) {
@@ -136,7 +136,7 @@ void DataEnvironment::Adopt(const Origin& origin, void* host, void* device, size
 }
 
 void DataEnvironment::Disown(const Origin& origin, void* host) {
-  if (shared_) return;
+  if (shared_ || IsSharedInPlace(host)) return;
   const Address begin = AddressOf(host);
   const std::lock_guard lock(mutex_);
   Mapping* mapping = table_.FindOverlap(begin, begin + 1);

@@ -61,6 +61,42 @@ END
   refuses "invalid value '1:x'" hetc -fopenacc -fopenacc-dim=1:x sizes.c
 }
 
+test_serial_copies_scalars_on_request() {
+  cat >scalar.c <<'END'
+int printf(const char*, ...);
+int main(void) {
+  int sum = 7, next = 0, a[1];
+#pragma acc serial
+  {
+    sum = 0;
+    a[next++] = 1;
+  }
+  printf("sum %d\n", sum);
+}
+END
+  cat >scalar.f90 <<'END'
+integer :: sum = 7, next, a(1)
+!$acc serial
+next = 1
+a(next) = 1
+
+sum = 0
+!$acc end serial
+print '(a, i0)', 'sum ', sum
+end
+END
+  local source flags=(-fopenacc --offload-arch=emu)
+  for source in scalar.c scalar.f90; do
+    hetc "${flags[@]}" "$source" 2>warnings
+    prints "scalar.*:6:.*warning: 'sum' is firstprivate" cat warnings
+    prints '^1$' grep -c warning: warnings
+    prints 'sum 7' ./a.out
+    is_quiet hetc "${flags[@]}" -w -c "$source"
+    is_quiet hetc "${flags[@]}" -fopenacc-serial-copy "$source"
+    prints 'sum 0' ./a.out
+  done
+}
+
 test_managed_memory_needs_no_updates() {
   cat >managed.c <<'END'
 #include <openacc.h>
@@ -77,6 +113,10 @@ int main(void) {
 #pragma acc parallel loop present(a[0 : 9])
   for (int i = 0; i < 9; ++i) list.at[i] *= 2;
 #pragma acc update self(a[0 : 9])
+  void* spare = acc_malloc(9 * sizeof(int));
+  acc_map_data(a, spare, 0);
+  acc_unmap_data(a);
+  acc_free(spare);
   return a[4] != 42 || acc_deviceptr(a) != a;
 }
 END

@@ -20,6 +20,7 @@ namespace {
 
 constexpr llvm::StringLiteral kDisable = "-fno-openacc";
 constexpr llvm::StringLiteral kSizes = "-fopenacc-dim=";
+constexpr llvm::StringLiteral kCopyScalars = "-fopenacc-serial-copy";
 
 constexpr std::array kOptions = {
     Option{"-fopenacc", Option::Form::kFlag, "", "Compile OpenACC directives"},
@@ -29,6 +30,8 @@ constexpr std::array kOptions = {
            "-fopenacc for a list of 'gpu', 'multicore' and 'host'"},
     Option{kSizes, Option::Form::kJoined, "<g>:<w>:<v>",
            "The gangs, workers and vector length on a GPU, where a directive gives none"},
+    Option{kCopyScalars, Option::Form::kFlag, "",
+           "Copy back the scalars that 'serial' assigns with no clause, as 'kernels' does"},
 };
 
 // As in GCC, an empty field or `-` leaves the choice to the runtime.
@@ -54,6 +57,10 @@ class OpenAccKind final : public OffloadKind {
 
   absl::Status TakeOption(const Option& option, llvm::StringRef value) override {
     if (option.spelling == kSizes) return ParseSizes(value, sizes_);
+    if (option.spelling == kCopyScalars) {
+      copies_serial_scalars_ = true;
+      return absl::OkStatus();
+    }
     enabled_ = option.spelling != kDisable;
     if (option.form != Option::Form::kJoined) return absl::OkStatus();
     devices_.clear();
@@ -95,6 +102,7 @@ class OpenAccKind final : public OffloadKind {
 
   void AddHooks(frontend::Hooks& hooks) const override {
     hooks.add_acc_lowering = openacc::AddLoweringPasses;
+    hooks.copies_serial_scalars = copies_serial_scalars_;
   }
 
   std::vector<Step> Steps() const override {
@@ -109,6 +117,7 @@ class OpenAccKind final : public OffloadKind {
 
  private:
   bool enabled_ = false;
+  bool copies_serial_scalars_ = false;
   std::vector<std::string> devices_;  // Of the last -acc=.
   codegen::DefaultSizes sizes_ = {};
 };
