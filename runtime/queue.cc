@@ -19,6 +19,11 @@ struct RunningChain {
 constinit thread_local OpenConstruct open_construct = {};
 constinit thread_local RunningChain running_chain = {};
 
+std::shared_ptr<hetc::runtime::Marker> MarkForWait(HetcQueue& queue) {
+  queue.reads_upload_in_place = false;
+  return queue.stream->Mark();
+}
+
 }  // namespace
 
 void HetcQueue::SettleOnlyAtExitOf(const HetcOperand* operands) const {
@@ -66,19 +71,18 @@ void QueueSet::Start(const HetcSite* site) {
 HetcQueue& QueueSet::Get(const HetcSite* site, int64_t async) {
   if (async == kHetcAsyncSync) return synchronous_;
   const std::lock_guard lock(mutex_);
-  HetcQueue& queue = numbered_[async];
-  if (queue.stream == nullptr) {
-    queue = {synchronous_.context, synchronous_.device_type, synchronous_.device_number, async,
-             device_.NewStream(site, true)};
-    has_numbered_ = true;
-  }
-  return queue;
+  if (const auto found = numbered_.find(async); found != numbered_.end()) return found->second;
+  has_numbered_ = true;
+  return numbered_
+      .try_emplace(async, synchronous_.context, synchronous_.device_type,
+                   synchronous_.device_number, async, device_.NewStream(site, true))
+      .first->second;
 }
 
 std::shared_ptr<Marker> QueueSet::Mark(int64_t async) {
   const std::lock_guard lock(mutex_);
   const auto found = numbered_.find(async);
-  return found == numbered_.end() ? nullptr : found->second.stream->Mark();
+  return found == numbered_.end() ? nullptr : MarkForWait(found->second);
 }
 
 Markers QueueSet::MarkAll() {
@@ -86,7 +90,7 @@ Markers QueueSet::MarkAll() {
   const std::lock_guard lock(mutex_);
   Markers markers;
   for (auto& [async, queue] : numbered_) {
-    if (auto marker = queue.stream->Mark()) markers.push_back(std::move(marker));
+    if (auto marker = MarkForWait(queue)) markers.push_back(std::move(marker));
   }
   return markers;
 }

@@ -25,7 +25,7 @@ struct HetcQueue {
   }
   // Ends a directive: a synchronous queue finishes its work.
   void Settle(const HetcSite* site) const {
-    if (async == kHetcAsyncSync) stream->Synchronize(site);
+    if (async == kHetcAsyncSync || reads_upload_in_place) stream->Synchronize(site);
   }
   // A compute construct that copies results back waits once, after that copy, instead of after each
   // of its three steps. Its `operands` stand for it, from its data's entry to their exit.
@@ -46,6 +46,9 @@ struct HetcQueue {
   int device_number;
   int64_t async;
   std::unique_ptr<hetc::runtime::Stream> stream;
+  // With shared memory, from an `update device` until the next wait. A program may change the
+  // source of an upload at once, so this queue's regions must not fall behind the host.
+  std::atomic<bool> reads_upload_in_place = false;
 };
 
 namespace hetc::runtime {

@@ -80,7 +80,15 @@ void DataEnvironment::Update(const HetcSite* site, HetcQueue& queue,
                              std::span<HetcOperand> operands) {
   const Origin origin = queue.OriginAt(site, acc_construct_update);
   const EventScope event(acc_ev_update_start, origin);
-  if (shared_) return;
+  if (shared_) {
+    const auto uploads = [](const HetcOperand& operand) {
+      return (operand.flags & kHetcToDevice) != 0;
+    };
+    if (queue.async != kHetcAsyncSync && std::ranges::any_of(operands, uploads)) {
+      queue.reads_upload_in_place = true;
+    }
+    return;
+  }
   const std::lock_guard lock(mutex_);
   AwaitArrivals(site, queue);
   Directive(origin, queue, table_, pool_, operands).Update();

@@ -160,6 +160,21 @@ static void pipeline(int chunks, int n) {
   CHECK_EACH("2.16 chunks on three queues", chunks * n, a[i], i + i / n);
 }
 
+// As a halo exchange does, when it posts the next receive.
+static void source_of_an_upload_is_reused(int n) {
+  int *a = filled(n, 0), *halo = filled(1, 5);
+#pragma acc data copy(a[0 : n]) create(halo[0 : 1])
+  {
+#pragma acc update device(halo[0 : 1]) async(1)
+    slow_increment(a, n, 1);
+#pragma acc parallel loop async(1)
+    for (int i = 0; i < n; i++) a[i] += halo[0];
+    halo[0] = -1;
+#pragma acc wait(1)
+  }
+  CHECK_EACH("the host changes what it has just uploaded", n, a[i], 6);
+}
+
 int main(void) {
   const int n = opaque(211);
   one_queue_keeps_order(n);
@@ -168,5 +183,6 @@ int main(void) {
   host_waits(n);
   default_queue(n);
   pipeline(opaque(10), n);
+  source_of_an_upload_is_reused(n);
   return failures != 0;
 }
