@@ -50,6 +50,24 @@ void MarkIndependent(const Loop& loop) {
   MarkIndependentAccesses(accesses, latches);
 }
 
+void KeepScalar(const Loop& loop) {
+  llvm::LLVMContext& context = loop.begin->getContext();
+  llvm::MDNode* width = llvm::MDNode::get(
+      context,
+      {llvm::MDString::get(context, "llvm.loop.vectorize.width"),
+       llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), 1))});
+  llvm::MDNode* identity = nullptr;
+  for (llvm::BasicBlock* latch : llvm::predecessors(loop.Header())) {
+    if (latch == loop.Preheader()) continue;
+    llvm::Instruction* branch = latch->getTerminator();
+    if (identity == nullptr) {
+      identity = llvm::makePostTransformationMetadata(
+          context, branch->getMetadata(llvm::LLVMContext::MD_loop), {}, {width});
+    }
+    branch->setMetadata(llvm::LLVMContext::MD_loop, identity);
+  }
+}
+
 // The operation as `max(a, b)` or `min(a, b)`, however it is written; or no intrinsic.
 std::tuple<Intrinsic::ID, llvm::Value*, llvm::Value*> AsExtremum(llvm::Value* value) {
   if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(value)) {
@@ -158,6 +176,7 @@ std::string ObstacleIn(llvm::Instruction& step) {
 }
 
 std::string ObstacleIn(const Loop& loop) {
+  if (loop.begin->hasMetadata(kScattersMetadata)) return "its stores are far apart";
   for (llvm::BasicBlock* block : loop.body) {
     for (llvm::Instruction& step : *block) {
       if (std::string obstacle = ObstacleIn(step); !obstacle.empty()) return obstacle;
@@ -222,6 +241,7 @@ void AddVectorHints(const Loop& loop) {
   if (loop.Request() == 0) return;
   for (llvm::CallInst* total : loop.Markers(kTotalMarker)) AllowReordering(loop, *total);
   if (!HasLoopInside(loop)) MarkIndependent(loop);
+  if (loop.begin->hasMetadata(kScattersMetadata)) KeepScalar(loop);
 }
 
 }  // namespace hetc::codegen

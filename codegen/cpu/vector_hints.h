@@ -14,6 +14,9 @@ void AddVectorHints(const Loop& loop);
 // On the `begin` of a loop that lockstep has dealt with, and of its fallback.
 inline constexpr char kInLockstepMetadata[] = "hetc.in_lockstep";
 
+// On the `begin` of a loop that is faster without vector lanes.
+inline constexpr char kScattersMetadata[] = "hetc.scatters";
+
 // After the hints: says what keeps the loop out of vector lanes, or has LLVM's vectoriser say it.
 void RemarkOnLanes(const Loop& loop);
 

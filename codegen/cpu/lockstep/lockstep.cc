@@ -1,5 +1,6 @@
 #include "codegen/cpu/lockstep/lockstep.h"
 
+#include <bit>
 #include <map>
 #include <memory>
 #include <string>
@@ -10,9 +11,9 @@
 #include "codegen/assign_levels.h"
 #include "codegen/cpu/lockstep/choose_plan.h"
 #include "codegen/cpu/lockstep/driver.h"
-#include "codegen/lockstep/prepare_loops.h"
 #include "codegen/cpu/shares.h"
 #include "codegen/cpu/vector_hints.h"
+#include "codegen/lockstep/prepare_loops.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace hetc::codegen::lockstep {
@@ -47,6 +48,34 @@ std::string Describe(const Plan& plan, const VectorUnit& unit) {
   if (!plan.packed.empty()) text += ", on packed operands";
   if (plan.grid.condition.Size() != 0) text += ", if a run-time check passes";
   return text;
+}
+
+// A stride that is known only at run time may be one element, unless another axis has that.
+bool StoresFarApart(const Nest& nest, const Access& access) {
+  const Directions axes = nest.AxesOf(nest.root);
+  const std::optional<Polynomial> stride = nest.StrideOf(access, std::bit_floor(axes));
+  if (!access.writes || !stride || !IsFar(stride)) return false;
+  for (Directions rest = axes; rest != 0; rest &= rest - 1) {
+    if (IsUnit(nest.StrideOf(access, Nest::Bit(std::countr_zero(rest))), access)) return true;
+  }
+  return stride->At({}) != 0;
+}
+
+// LLVM would use scatter instructions, which cost more than a little arithmetic saves.
+bool MostlyScatters(const Nest& nest) {
+  size_t operations = 0;
+  for (llvm::BasicBlock* block : nest.root.body) {
+    for (llvm::Instruction& step : *block) {
+      if (!step.getType()->isFloatingPointTy() || llvm::isa<llvm::LoadInst>(step)) continue;
+      if (step.getOpcode() == llvm::Instruction::FDiv) return false;
+      auto* call = llvm::dyn_cast<llvm::CallInst>(&step);
+      if (call != nullptr && call->getIntrinsicID() != llvm::Intrinsic::fmuladd) return false;
+      ++operations;
+    }
+  }
+  return operations <= nest.accesses.size() &&
+         llvm::any_of(nest.accesses,
+                      [&](const Access& access) { return StoresFarApart(nest, access); });
 }
 
 // Takes the kernel as it is until a loop has been replaced.
@@ -118,8 +147,10 @@ class Round {
     Choices choices = is_independent ? ChoosePlan(nest, unit_) : Choices();
     if (!choices.best) {
       if ((is_independent || CarriesOnlyIntegers(loop)) &&
-          loops_.getLoopFor(loop.Header())->isInnermost())
+          loops_.getLoopFor(loop.Header())->isInnermost()) {
         candidate.gain = kGainOfLlvm;
+        if (MostlyScatters(nest)) Mark(loop, kScattersMetadata);
+      }
       return candidate;
     }
     const double gain =

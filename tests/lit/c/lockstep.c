@@ -30,6 +30,14 @@ void upwind(int n, const double* speed, const double* u, double* flux) {
   for (int i = 1; i < n; i++) flux[i] = speed[i] * u[speed[i] > 0 ? i - 1 : i];
 }
 
+// CHECK: lockstep.c:[[@LINE+2]]: remark: {{.*}} its stores are far apart
+void transpose(long n, const double* a, double* b) {
+#pragma acc parallel loop collapse(2) present(a, b)
+  for (long i = 0; i < n; i++) {
+    for (long j = 0; j < n; j++) b[j * n + i] += a[i * n + j];
+  }
+}
+
 // CHECK: lockstep.c:[[@LINE+2]]: remark: on the CPU, each thread combines its atomic updates
 void count(int n, const int* bin, int* counts) {
 #pragma acc parallel loop present(bin, counts)
