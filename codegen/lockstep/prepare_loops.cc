@@ -246,6 +246,46 @@ class ChosenAddress {
   llvm::SmallPtrSet<llvm::Instruction*, 8> steps_;
 };
 
+bool OnlyComputesIndices(llvm::BasicBlock& block) {
+  return block.size() <= kMostSteps &&
+         llvm::all_of(llvm::drop_end(block), [](llvm::Instruction& step) {
+           return llvm::isa<llvm::BinaryOperator, llvm::CastInst>(step) &&
+                  step.getType()->isIntegerTy() && !step.isIntDivRem();
+         });
+}
+
+// Makes selects of the indices that the two arms of a floating-point test set.
+void SelectChosenIndices(llvm::Function& kernel) {
+  llvm::SmallVector<llvm::BasicBlock*> arms;
+  for (llvm::BasicBlock& join : kernel) {
+    llvm::BasicBlock* if_true = nullptr;
+    llvm::BasicBlock* if_false = nullptr;
+    llvm::BranchInst* branch =
+        join.phis().empty() ? nullptr : llvm::GetIfCondition(&join, if_true, if_false);
+    if (branch == nullptr || !llvm::isa<llvm::FCmpInst>(branch->getCondition()) ||
+        !llvm::all_of(join.phis(),
+                      [](llvm::PHINode& one) { return one.getType()->isIntegerTy(); })) {
+      continue;
+    }
+    llvm::SmallVector<llvm::BasicBlock*> own = {if_true, if_false};
+    llvm::erase(own, branch->getParent());
+    if (!llvm::all_of(llvm::make_pointee_range(own), OnlyComputesIndices)) continue;
+    for (llvm::BasicBlock* arm : own)
+      llvm::hoistAllInstructionsInto(branch->getParent(), branch, arm);
+    llvm::IRBuilder<> builder(branch);
+    for (llvm::PHINode& index : llvm::make_early_inc_range(join.phis())) {
+      index.replaceAllUsesWith(builder.CreateSelect(branch->getCondition(),
+                                                    index.getIncomingValueForBlock(if_true),
+                                                    index.getIncomingValueForBlock(if_false)));
+      index.eraseFromParent();
+    }
+    builder.CreateBr(&join);
+    branch->eraseFromParent();
+    arms.append(own);
+  }
+  llvm::DeleteDeadBlocks(arms);
+}
+
 // Upwind schemes choose a neighbour by a sign, as in `a[v > 0 ? i - 1 : i + 1]`. A vector of such
 // loads is a gather, but each choice alone reads adjacent elements, under a mask.
 void SplitChosenLoads(llvm::Function& kernel) {
@@ -296,6 +336,7 @@ void PrepareLoops(llvm::Function& kernel, unsigned kept) {
     Simplify(kernel);
     CountAllLoops(kernel);
   }
+  SelectChosenIndices(kernel);
   SplitChosenLoads(kernel);
   AddCounters(kernel);
   // A load may need the result of another.

@@ -295,6 +295,13 @@ NEST(upwind) {
     if (A(i, k) > A(i, 0)) { donor = k + 1; row = i; }
     if (k < n) C(i, k) = A(i, donor) - 2 * A(row, k);
   }
+#pragma acc parallel loop collapse(2)
+  FOR(i, 0, m) FOR(k, 2, p - 2) {
+    int far, near, next;
+    if (A(i, k) > A(i, 0)) { far = k + 2; near = k + 1; next = k; }
+    else { far = k - 2; near = k - 1; next = k + 1; }
+    if (k < n) C(i, k) += A(i, far) - 2 * A(i, near) + 4 * A(i, next);
+  }
 }
 
 NEST(remainders) {
