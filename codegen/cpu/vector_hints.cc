@@ -176,7 +176,7 @@ std::string ObstacleIn(llvm::Instruction& step) {
 }
 
 std::string ObstacleIn(const Loop& loop) {
-  if (loop.begin->hasMetadata(kScattersMetadata)) return "its stores are far apart";
+  if (loop.begin->hasMetadata(kScattersMetadata)) return "its accesses are far apart";
   for (llvm::BasicBlock* block : loop.body) {
     for (llvm::Instruction& step : *block) {
       if (std::string obstacle = ObstacleIn(step); !obstacle.empty()) return obstacle;

@@ -51,31 +51,43 @@ std::string Describe(const Plan& plan, const VectorUnit& unit) {
 }
 
 // A stride that is known only at run time may be one element, unless another axis has that.
-bool StoresFarApart(const Nest& nest, const Access& access) {
+bool IsFarApart(const Nest& nest, const Access& access) {
   const Directions axes = nest.AxesOf(nest.root);
   const std::optional<Polynomial> stride = nest.StrideOf(access, std::bit_floor(axes));
-  if (!access.writes || !stride || !IsFar(stride)) return false;
+  if (!stride) return !access.writes;
+  if (!IsFar(stride)) return false;
   for (Directions rest = axes; rest != 0; rest &= rest - 1) {
     if (IsUnit(nest.StrideOf(access, Nest::Bit(std::countr_zero(rest))), access)) return true;
   }
   return stride->At({}) != 0;
 }
 
-// LLVM would use scatter instructions, which cost more than a little arithmetic saves.
-bool MostlyScatters(const Nest& nest) {
+// About a multiply-add for each access, at most.
+bool HasLittleArithmetic(const Nest& nest) {
   size_t operations = 0;
   for (llvm::BasicBlock* block : nest.root.body) {
     for (llvm::Instruction& step : *block) {
-      if (!step.getType()->isFloatingPointTy() || llvm::isa<llvm::LoadInst>(step)) continue;
+      if (!step.getType()->isFloatingPointTy() || llvm::isa<llvm::LoadInst, llvm::PHINode>(step))
+        continue;
       if (step.getOpcode() == llvm::Instruction::FDiv) return false;
       auto* call = llvm::dyn_cast<llvm::CallInst>(&step);
       if (call != nullptr && call->getIntrinsicID() != llvm::Intrinsic::fmuladd) return false;
-      ++operations;
+      operations += call != nullptr ? 2 : 1;
     }
   }
-  return operations <= nest.accesses.size() &&
-         llvm::any_of(nest.accesses,
-                      [&](const Access& access) { return StoresFarApart(nest, access); });
+  return operations <= 2 * nest.accesses.size();
+}
+
+// LLVM would use scatters, or mostly gathers, which cost more than a little arithmetic saves.
+bool IsFasterAsScalars(const Nest& nest) {
+  size_t far = 0;
+  bool scatters = false;
+  for (const Access& access : nest.accesses) {
+    if (!IsFarApart(nest, access)) continue;
+    ++far;
+    scatters |= access.writes;
+  }
+  return (scatters || 3 * far > 2 * nest.accesses.size()) && HasLittleArithmetic(nest);
 }
 
 // Takes the kernel as it is until a loop has been replaced.
@@ -149,7 +161,7 @@ class Round {
       if ((is_independent || CarriesOnlyIntegers(loop)) &&
           loops_.getLoopFor(loop.Header())->isInnermost()) {
         candidate.gain = kGainOfLlvm;
-        if (MostlyScatters(nest)) Mark(loop, kScattersMetadata);
+        if (IsFasterAsScalars(nest)) Mark(loop, kScattersMetadata);
       }
       return candidate;
     }

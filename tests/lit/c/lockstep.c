@@ -28,14 +28,35 @@ void map(int n, double* x) {
 void upwind(int n, const double* speed, const double* u, double* flux) {
 #pragma acc parallel loop present(speed, u, flux)
   for (int i = 1; i < n; i++) flux[i] = speed[i] * u[speed[i] > 0 ? i - 1 : i];
+#pragma acc parallel loop present(speed, u, flux)
+  for (int i = 2; i < n; i++) {
+    int far, near, next;
+    if (speed[i] < 0) {
+      far = i + 2, near = i + 1, next = i;
+    } else {
+      far = i - 2, near = i - 1, next = i + 1;
+    }
+    flux[i] = (u[near] - u[far]) * (u[next] - u[near]);
+  }
 }
 
-// CHECK: lockstep.c:[[@LINE+2]]: remark: {{.*}} its stores are far apart
+// CHECK: lockstep.c:[[@LINE+2]]: remark: {{.*}} its accesses are far apart
 void transpose(long n, const double* a, double* b) {
 #pragma acc parallel loop collapse(2) present(a, b)
   for (long i = 0; i < n; i++) {
     for (long j = 0; j < n; j++) b[j * n + i] += a[i * n + j];
   }
+}
+
+// CHECK: lockstep.c:[[@LINE+3]]: remark: {{.*}} its accesses are far apart
+double blocks(long n, const long* at, const double* a, const double* x) {
+  double sum = 0;
+#pragma acc parallel loop present(at, a, x) reduction(+ : sum)
+  for (long j = 0; j < n; j++) {
+    const long k = 3 * at[j];
+    sum += a[9 * j] * x[k] + a[9 * j + 4] * x[k + 1];
+  }
+  return sum;
 }
 
 // CHECK: lockstep.c:[[@LINE+2]]: remark: on the CPU, each thread combines its atomic updates
