@@ -26,12 +26,15 @@ namespace {
 std::atomic<int> allocations;
 }  // namespace
 
+// The sanitizers have their own.
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 void* operator new(size_t bytes) {
   ++allocations;
   return std::malloc(bytes);
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t /*unused*/) noexcept { std::free(memory); }
+#endif
 
 namespace hetc::runtime {
 namespace {

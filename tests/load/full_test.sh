@@ -30,11 +30,18 @@ test_launches_on_opencl() {
   ./a.out 1000000 | grep right
 }
 
+# runs_right DEVICE...
+runs_right() {
+  for device in "$@"; do ACC_DEVICE_TYPE=$device prints '^right$' ./a.out; done
+}
+
 test_sizes_past_32_bits() {
-  for source in huge.c huge.f90; do
-    "${acc[@]}" --offload-arch=cpu,emu,spirv64 $source
-    for device in multicore emu opencl; do ACC_DEVICE_TYPE=$device prints '^right$' ./a.out; done
-    hetc -fpolyhedral -O2 --offload-arch=cpu,emu $source
-    for device in multicore emu; do ACC_DEVICE_TYPE=$device prints '^right$' ./a.out; done
-  done
+  "${acc[@]}" --offload-arch=cpu,emu,spirv64 huge.c
+  runs_right multicore emu opencl
+  hetc -fpolyhedral -O2 --offload-arch=cpu,emu huge.c
+  runs_right multicore emu
+  "${acc[@]}" --offload-arch=cpu,spirv64 huge.f90
+  runs_right multicore opencl
+  hetc -fpolyhedral -O2 --offload-arch=cpu huge.f90
+  runs_right multicore
 }

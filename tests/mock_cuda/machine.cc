@@ -28,7 +28,9 @@ bool IsLoaded(const dl_phdr_info& object, const void* memory) {
 }
 
 // No call of a driver names the program's tables, so they are known by their looks.
-int SearchObject(dl_phdr_info* object, size_t /*unused*/, void* argument) {
+[[clang::no_sanitize("address", "thread", "undefined")]] int SearchObject(dl_phdr_info* object,
+                                                                          size_t /*unused*/,
+                                                                          void* argument) {
   auto& search = *static_cast<Search*>(argument);
   for (const Elf64_Phdr& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
     if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
