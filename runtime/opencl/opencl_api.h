@@ -25,6 +25,7 @@ namespace hetc::runtime::opencl {
 // clang-format on
 
 struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration.
 #define HETC_DECLARE(name) std::add_pointer_t<decltype(::name)> name;
   HETC_OPENCL_ENTRY_POINTS(HETC_DECLARE)
 #undef HETC_DECLARE

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154  # `script` is run_cases.sh's.
 # Makes each call of a driver fail in turn.
 
+# shellcheck disable=SC2034
 tests=${script%/*/*}
 # With it, and code for emu, the mocks run kernels.
 # shellcheck disable=SC2034
