@@ -4,7 +4,6 @@ import collections
 import os
 import re
 import shlex
-import signal
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -93,9 +92,13 @@ class Workshop:
         done = subprocess.run([*limits, *command], cwd=self.folder, check=False,
                               env={**os.environ, **own, **environment},
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")
-        self.spent[environment.get("ACC_DEVICE_TYPE", "builds")] += sum(os.times()[2:4]) - before
-        endings = {0: "", 124: OUT_OF_TIME, -signal.SIGKILL: OUT_OF_TIME}
-        return done.stdout, endings.get(done.returncode, f"status {done.returncode}")
+        spent = sum(os.times()[2:4]) - before
+        self.spent[environment.get("ACC_DEVICE_TYPE", "builds")] += spent
+        if done.returncode == 0:
+            return done.stdout, ""
+        # hetc reports a job that the limit has killed as a crash.
+        is_late = done.returncode == 124 or spent > 0.9 * seconds
+        return done.stdout, OUT_OF_TIME if is_late else f"status {done.returncode}"
 
     def compile(self, setting: Setting, program: Program, outcome: Outcome) -> bool:
         """A file of its own tells which program the compiler fails on, and costs little."""
@@ -172,7 +175,7 @@ def summary(output: str, ending: str) -> str:
 def script(hetc: str, setting: Setting, source: Path, failure: Failure) -> str:
     """A shell script that repeats a failure in the current folder."""
     commands = [[hetc, "-O2", "-c", str(COMPARE)], [hetc, *PLAIN, str(source), "-o", "plain.o"],
-                [hetc, *setting.options(), str(source), "plain.o", "compare.o", "-lm"]]
+                [hetc, *setting.options(), "-Minfo", str(source), "plain.o", "compare.o", "-lm"]]
     if failure.run:
         variables = [f"{name}={value}" for name, value in failure.run.environment().items()]
         commands.append(["env", *variables, "./a.out"])
