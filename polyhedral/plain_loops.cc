@@ -1,14 +1,15 @@
 #include "polyhedral/plain_loops.h"
 
-#include "codegen/lockstep/vector_unit.h"
 #include "codegen/device_code.h"
 #include "codegen/flatten.h"
 #include "codegen/kernel_form.h"
+#include "codegen/lockstep/vector_unit.h"
 #include "codegen/math_calls.h"
 #include "llvm/Analysis/CFG.h"
 
 #include "polly/ScopInfo.h"
 #include "polyhedral/assumptions.h"
+#include "polyhedral/canonical_form.h"
 #include "polyhedral/cpu_schedule.h"
 #include "polyhedral/gpu_schedule.h"
 #include "polyhedral/places.h"

@@ -2,36 +2,25 @@
 
 #include <mutex>
 
-#include "codegen/flatten.h"
 #include "codegen/kernel_form.h"
 #include "codegen/math_calls.h"
-#include "codegen/optimize.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/Analysis/DominanceFrontier.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/PostDominators.h"
-#include "llvm/Analysis/ScopedNoAliasAA.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/CommandLine.h"
 #include "polly/ScopBuilder.h"
 #include "polly/ScopDetection.h"
-#include "polyhedral/parameters.h"
-#include "polyhedral/shapes.h"
+#include "polyhedral/aliases.h"
 
 namespace hetc::polyhedral {
 namespace {
 
 using Reason = polly::RejectReasonKind;
 
-constexpr unsigned kLargestInlined = 300;
-constexpr int64_t kInliningBudget = 20000;
 // Polly's model of a region costs more than linear time, so longer runs of nests are cut.
 constexpr size_t kMostNestsInRegion = 12;
 
@@ -65,30 +54,6 @@ constexpr std::pair<Reason, const char*> kObstacles[] = {
     {Reason::Alloca, "an array that is allocated in the loop"},
     {Reason::InvalidTerminator, "a call that may throw, or a computed jump"},
     {Reason::IrreducibleRegion, "a jump into a loop"},
-};
-
-struct Aliases {
-  explicit Aliases(llvm::Function& code)
-      : library_facts(code.getParent()->getTargetTriple()),
-        library(library_facts, &code),
-        assumptions(code),
-        dominators(code),
-        basic(code.getDataLayout(), code, library, assumptions, &dominators),
-        by_type(/*UsingTypeSanitizer=*/false),
-        all(library) {
-    all.addAAResult(basic);
-    all.addAAResult(by_scope);
-    all.addAAResult(by_type);
-  }
-
-  llvm::TargetLibraryInfoImpl library_facts;
-  llvm::TargetLibraryInfo library;
-  llvm::AssumptionCache assumptions;
-  llvm::DominatorTree dominators;
-  llvm::BasicAAResult basic;
-  llvm::ScopedNoAliasAAResult by_scope;
-  llvm::TypeBasedAAResult by_type;
-  llvm::AAResults all;
 };
 
 void ConfigurePolly() {
@@ -161,109 +126,7 @@ std::string Describe(const polly::RejectReason& reason) {
   return text;
 }
 
-bool ComparesIntegers(llvm::Value* condition) {
-  using namespace llvm::PatternMatch;  // NOLINT(google-build-using-namespace)
-  llvm::Value* first = nullptr;
-  llvm::Value* second = nullptr;
-  if (!match(condition, m_LogicalOp(m_Value(first), m_Value(second)))) {
-    return llvm::isa<llvm::ICmpInst>(condition);
-  }
-  return ComparesIntegers(first) && ComparesIntegers(second);
-}
-
-// LLVM writes `if (i > 0 && i < n - 1)` with a `select`, which Polly takes for a condition on data.
-void BranchOnEachOperand(llvm::Function& function) {
-  const llvm::DominatorTree dominators(function);
-  const llvm::LoopInfo loops(dominators);
-  llvm::SmallVector<llvm::BasicBlock*> blocks;
-  for (llvm::BasicBlock& block : function) {
-    const llvm::Loop* loop = loops.getLoopFor(&block);
-    if (loop != nullptr && !loop->isLoopExiting(&block)) blocks.push_back(&block);
-  }
-  while (!blocks.empty()) {
-    llvm::BasicBlock* block = blocks.pop_back_val();
-    auto* branch = llvm::dyn_cast<llvm::BranchInst>(block->getTerminator());
-    if (branch == nullptr || !branch->isConditional()) continue;
-    auto* both = llvm::dyn_cast<llvm::SelectInst>(branch->getCondition());
-    if (both == nullptr || !ComparesIntegers(both)) continue;
-    const bool is_and = llvm::PatternMatch::match(both, llvm::PatternMatch::m_LogicalAnd());
-    llvm::BasicBlock* settled = branch->getSuccessor(is_and ? 1 : 0);
-    if (settled == branch->getSuccessor(is_and ? 0 : 1)) continue;
-    llvm::BasicBlock* rest = block->splitBasicBlock(branch);
-    block->getTerminator()->eraseFromParent();
-    llvm::BranchInst::Create(is_and ? rest : settled, is_and ? settled : rest, both->getCondition(),
-                             block)
-        ->setDebugLoc(branch->getDebugLoc());
-    for (llvm::PHINode& value : settled->phis())
-      value.addIncoming(value.getIncomingValueForBlock(rest), block);
-    branch->setCondition(is_and ? both->getTrueValue() : both->getFalseValue());
-    if (both->use_empty()) both->eraseFromParent();
-    blocks.append({block, rest});
-  }
-}
-
-// Polly's check of overlap knows one access for each address operand, and would miss the elements
-// that only the others touch.
-void GiveEachBlockItsAddresses(llvm::Function& function) {
-  llvm::DenseMap<llvm::Value*, llvm::BasicBlock*> first_users;
-  for (llvm::Instruction& access : llvm::instructions(function)) {
-    llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
-    if (address == nullptr ||
-        first_users.try_emplace(address, access.getParent()).first->second == access.getParent()) {
-      continue;
-    }
-    auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(address);
-    llvm::Value* zero = llvm::ConstantInt::get(llvm::Type::getInt64Ty(access.getContext()), 0);
-    llvm::Instruction* own = step != nullptr ? step->clone()
-                                             : llvm::GetElementPtrInst::CreateInBounds(
-                                                   llvm::getLoadStoreType(&access), address, zero);
-    own->insertBefore(access.getIterator());
-    access.setOperand(llvm::isa<llvm::StoreInst>(access) ? 1 : 0, own);
-  }
-}
-
 }  // namespace
-
-void Canonicalize(llvm::Function& function, bool math_is_pure) {
-  // Each kernel has one launch.
-  for (llvm::CallInst* launch : codegen::MarkersIn(function, codegen::kLaunchMarker)) {
-    launch->setCannotDuplicate();
-  }
-  if (function.hasOptNone()) {
-    function.removeFnAttr(llvm::Attribute::OptimizeNone);
-    function.removeFnAttr(llvm::Attribute::NoInline);
-  }
-  const llvm::DominatorTree dominators(function);
-  const llvm::LoopInfo loops(dominators);
-  llvm::SmallPtrSet<llvm::Instruction*, 16> outside_loops;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (loops.getLoopFor(instruction.getParent()) == nullptr) outside_loops.insert(&instruction);
-  }
-  int64_t budget = kInliningBudget;
-  codegen::InlineCalls(function, [&](llvm::CallBase& call) {
-    llvm::Function& callee = *call.getCalledFunction();
-    const unsigned size = callee.getInstructionCount();
-    return !outside_loops.contains(&call) && size <= kLargestInlined &&
-           codegen::MayInline(callee, function) && !codegen::HasLoops(callee) &&
-           codegen::MarkersIn(callee, codegen::kLaunchMarker).empty() && (budget -= size) > 0;
-  });
-  if (math_is_pure) codegen::PurifyMathCalls(function);
-  codegen::RunPasses(function, "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg");
-  codegen::SplitSmallAggregates(function);
-  {
-    Aliases aliases(function);
-    HoistParameters(function, aliases.dominators, aliases.all);
-  }
-  codegen::RunPasses(function, "early-cse,adce");
-  ExposeShapes(function);
-  codegen::RunPasses(
-      function,
-      "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate),early-cse,"
-      "instcombine<no-verify-fixpoint>,loop(indvars),adce,simplifycfg");
-  BranchOnEachOperand(function);
-  codegen::RunPasses(function, "loop-simplify");
-  GiveEachBlockItsAddresses(function);
-}
 
 struct Regions::Analyses : Aliases {
   explicit Analyses(llvm::Function& code)

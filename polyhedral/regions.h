@@ -1,4 +1,4 @@
-// Brings a function into the shape that Polly reads, and models its affine regions.
+// Finds and models the affine regions of a function in canonical form.
 
 #ifndef HETC_POLYHEDRAL_REGIONS_H_
 #define HETC_POLYHEDRAL_REGIONS_H_
@@ -17,12 +17,6 @@ class Scop;
 }
 
 namespace hetc::polyhedral {
-
-// Inlines small callees, turns variables into values, and gives loops one counter and one exit
-// test. It moves nothing out of a loop, because values that outlive an iteration look like
-// dependences.
-// It leaves the markers of shapes.h.
-void Canonicalize(llvm::Function& function, bool math_is_pure = true);
 
 class Regions {
  public:

@@ -22,8 +22,6 @@ std::pair<llvm::Value*, llvm::Value*> EmitGangPlace(llvm::IRBuilderBase& builder
 Share EmitShare(llvm::IRBuilderBase& builder, const Loop& loop, llvm::Value* total,
                 llvm::Value* gang);
 
-
-
 // Marks the kernel's SoleGangLoop.
 void MarkOnlyGangLoop(llvm::Function& kernel);
 // That loop, or the fallback that it left behind; or null.

@@ -115,7 +115,8 @@ void Body::SetAddress(llvm::Instruction& access, const Polynomial& address, unsi
 void Body::SetAddress(llvm::Instruction& instruction, const Access& access) {
   Polynomial address = plan_.grid.Canonical(access.footprint.address);
   std::optional<Layout> layout;
-  if (const std::optional<Polynomial> stride = strides_.at(&access); IsUnit(stride, access) && !plan_.shape.is_for_gpu) {
+  if (const std::optional<Polynomial> stride = strides_.at(&access);
+      IsUnit(stride, access) && !plan_.shape.is_for_gpu) {
     layout = stride == access.bytes ? Layout::kForward : Layout::kBackward;
     address =
         address.With(plan_.grid.coordinates[*plan_.across].Axis(), Polynomial::Symbol(kFirstLane));

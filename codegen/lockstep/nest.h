@@ -74,7 +74,7 @@ class Nest {
 
  private:
   void AddAccess(llvm::Instruction& instruction);
-  
+
   bool HasPlainControl() const;
 
   Aliasing aliasing_;

@@ -7,7 +7,7 @@ namespace hetc::codegen::lockstep {
 namespace {
 
 std::vector<const llvm::Loop*> LoopsThatStay(const Nest& nest, const Grid& grid,
-                                          const llvm::Loop& outer) {
+                                             const llvm::Loop& outer) {
   std::vector<const llvm::Loop*> found;
   for (const llvm::Loop* loop : outer) {
     const Loop* counted = nest.Counted(*loop);

@@ -205,7 +205,7 @@ llvm::Value* Tile::ValueIf(llvm::Value* condition, llvm::function_ref<llvm::Valu
 }
 
 llvm::Instruction* Tile::Repeat(llvm::Value* first, llvm::Value* end, int64_t step,
-                  llvm::function_ref<void(llvm::Value*)> body) const {
+                                llvm::function_ref<void(llvm::Value*)> body) const {
   llvm::BasicBlock* before = builder.GetInsertBlock();
   llvm::BasicBlock* header = NewBlock();
   llvm::BasicBlock* inside = NewBlock();

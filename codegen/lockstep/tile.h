@@ -69,7 +69,7 @@ class Tile {
   // Emits `for (i = first; i < end; i += step) body(i)`, which LLVM is to leave as it is. Returns
   // the back edge.
   llvm::Instruction* Repeat(llvm::Value* first, llvm::Value* end, int64_t step,
-              llvm::function_ref<void(llvm::Value*)> body) const;
+                            llvm::function_ref<void(llvm::Value*)> body) const;
   static void KeepAsItIs(llvm::Instruction& back_edge);
 
   // One on the stack for each piece, which it starts as.

@@ -8,8 +8,6 @@
 namespace hetc::codegen::lockstep {
 namespace {
 
-
-
 // A way to a block: which iterations go there, of those that entered the code that it leaves, and
 // what they bring to its phi nodes.
 struct Edge {
@@ -24,8 +22,13 @@ bool IsCounted(const llvm::Loop& loop) {
 
 class Widener {
  public:
-  Widener(const Tile& tile, const Body& body, const BodyStructure& structure, const Cooperation& cooperation)
-      : tile_(tile), builder_(tile.builder), structure_(structure), cooperation_(cooperation), operations_(tile, body, cooperation.role) {}
+  Widener(const Tile& tile, const Body& body, const BodyStructure& structure,
+          const Cooperation& cooperation)
+      : tile_(tile),
+        builder_(tile.builder),
+        structure_(structure),
+        cooperation_(cooperation),
+        operations_(tile, body, cooperation.role) {}
 
   OperationWidener& Operations() { return operations_; }
 
@@ -194,10 +197,13 @@ class Widener {
   }
 
   // One iteration of a counted loop. Returns the next values, but for the counter's.
-  Values EmitStep(llvm::BasicBlock* source, llvm::ArrayRef<Wide> values, const Wide& present, const Mask& mask) {
+  Values EmitStep(llvm::BasicBlock* source, llvm::ArrayRef<Wide> values, const Wide& present,
+                  const Mask& mask) {
     SetPhis(source, values);
     llvm::BasicBlock* first = source->getTerminator()->getSuccessor(0);
-    const Edges edges = EmitIf(present, mask, /*is_cheap=*/false, [&](const Mask& inner) { return EmitEach(first, Start(first), inner); });
+    const Edges edges = EmitIf(present, mask, /*is_cheap=*/false, [&](const Mask& inner) {
+      return EmitEach(first, Start(first), inner);
+    });
     Values next;
     for (const auto [old, value] : llvm::zip(values.drop_back(), edges.front().second.values))
       next.push_back(tile_.Select(present, value, old));
@@ -209,11 +215,13 @@ class Widener {
     return tile_.And(started, end.varies != 0 ? tile_.Less(step, end) : True());
   }
 
-  Values EmitTogether(llvm::BasicBlock* source, Values values, const Wide& first, const Wide& end, const Mask& mask) {
+  Values EmitTogether(llvm::BasicBlock* source, Values values, const Wide& first, const Wide& end,
+                      const Mask& mask) {
     for (auto [phi, value] : llvm::zip(source->phis(), values))
       value = tile_.Spread(value, structure_.variance->Of(&phi));
     auto read = [&](llvm::Value* value) { return operations_.Get(value); };
-    auto step = [&](llvm::ArrayRef<Wide> carried, llvm::Value* counter, const SharedLoop::Loaded& loaded) {
+    auto step = [&](llvm::ArrayRef<Wide> carried, llvm::Value* counter,
+                    const SharedLoop::Loaded& loaded) {
       for (const auto& [load, result] : loaded) operations_.Fix(load, result);
       Values all(carried);
       all.push_back(Wide::Uniform(counter));
@@ -240,7 +248,8 @@ class Widener {
     const Values next = EmitStep(source, phis, takes_part(counter), mask);
     phis.pop_back();
     for (const auto [phi, value] : llvm::zip(phis, next)) tile_.AddIncoming(phi, value);
-    tile_.AddIncoming(counter, Wide::Uniform(builder_.CreateNSWAdd(counter.pieces[0], builder_.getInt64(1))));
+    tile_.AddIncoming(
+        counter, Wide::Uniform(builder_.CreateNSWAdd(counter.pieces[0], builder_.getInt64(1))));
     llvm::Instruction* back_edge = builder_.CreateBr(header);
     if (!tile_.shape.is_for_gpu) Tile::KeepAsItIs(*back_edge);
     builder_.SetInsertPoint(after);
@@ -292,8 +301,8 @@ class Widener {
         llvm::cast<llvm::Instruction>(source->getTerminator()->getOperand(0))->getOperand(1));
     Values values(initial.drop_back());
     if (cooperation_.emit_loop && loop.isInnermost()) {
- values = EmitTogether(source, values, first, end, mask);
- } else if ((first.varies | end.varies) == 0) {
+      values = EmitTogether(source, values, first, end, mask);
+    } else if ((first.varies | end.varies) == 0) {
       values = EmitSteps(loop, values, first.pieces[0], end.pieces[0], mask,
                          [&](const Wide&) { return True(); });
     } else {
@@ -407,14 +416,17 @@ BodyStructure::BodyStructure(const Body& body, const Plan& plan)
 
 llvm::SmallVector<Wide> Widen(const Tile& tile, const Body& body, const BodyStructure& structure,
                               const std::map<unsigned, Wide>& symbols, llvm::ArrayRef<Wide> carried,
-                              const Wide& active, const Known& known, const Cooperation& cooperation) {
- Widener widener(tile, body, structure, cooperation);
+                              const Wide& active, const Known& known,
+                              const Cooperation& cooperation) {
+  Widener widener(tile, body, structure, cooperation);
   for (const auto& [symbol, placeholder] : body.placeholders)
     widener.Operations().Fix(placeholder, symbols.at(symbol));
   for (const auto& [test, outcome] : known) widener.Operations().Fix(test, Wide::Uniform(outcome));
   for (const auto [phi, value] : llvm::zip(body.header->phis(), carried))
     widener.Operations().Set(&phi, value);
-  return widener.EmitFrom(body.entry, {}, {active, !cooperation.skips_nothing}).front().second.values;
+  return widener.EmitFrom(body.entry, {}, {active, !cooperation.skips_nothing})
+      .front()
+      .second.values;
 }
 
 }  // namespace hetc::codegen::lockstep

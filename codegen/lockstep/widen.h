@@ -39,7 +39,8 @@ struct SharedLoop {
   // What a value of the body is in this tile.
   llvm::function_ref<Wide(llvm::Value*)> read;
   // Emits one iteration, with these results for some of its loads. Returns what it hands on.
-  llvm::function_ref<Values(llvm::ArrayRef<Wide> carried, llvm::Value* counter, const Loaded&)> step;
+  llvm::function_ref<Values(llvm::ArrayRef<Wide> carried, llvm::Value* counter, const Loaded&)>
+      step;
 };
 
 struct Cooperation {
@@ -56,7 +57,8 @@ using Known = llvm::SmallVector<std::pair<llvm::Value*, llvm::Value*>>;
 // of `active` is true. Returns the values that the phi nodes get next, where it is.
 llvm::SmallVector<Wide> Widen(const Tile& tile, const Body& body, const BodyStructure& structure,
                               const std::map<unsigned, Wide>& symbols, llvm::ArrayRef<Wide> carried,
-                              const Wide& active, const Known& known, const Cooperation& cooperation = {});
+                              const Wide& active, const Known& known,
+                              const Cooperation& cooperation = {});
 
 }  // namespace hetc::codegen::lockstep
 

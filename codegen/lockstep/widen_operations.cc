@@ -105,7 +105,8 @@ std::optional<Wide> OperationWidener::BorrowedAddress(llvm::Value* address, cons
   });
 }
 
-Wide OperationWidener::AccessInRuns(llvm::Instruction& step, const Wide& address, const Wide& value) {
+Wide OperationWidener::AccessInRuns(llvm::Instruction& step, const Wide& address,
+                                    const Wide& value) {
   llvm::Type* element = llvm::getLoadStoreType(&step);
   const unsigned length = kRunBytes / step.getDataLayout().getTypeStoreSize(element);
   auto* type = llvm::FixedVectorType::get(element, length);
@@ -138,9 +139,9 @@ Wide OperationWidener::ThreadAccess(llvm::Instruction& step, const Mask& mask) {
   return tile_.Make(varies, [&](const Tile::Place& at) -> llvm::Value* {
     if (!writes) {
       return tile_.ValueIf(at.read(needed), [&] {
-        return WithTags(builder_.CreateAlignedLoad(step.getType(), at.read(address), alignment), step);
+        return WithTags(builder_.CreateAlignedLoad(step.getType(), at.read(address), alignment),
+                        step);
       });
-      
     }
     tile_.When(at.read(needed), [&] {
       WithTags(builder_.CreateAlignedStore(at.read(value), at.read(address), alignment), step);

@@ -15,7 +15,8 @@ constexpr const char* kSonames[] = {"libamdhip64.so.7", "libamdhip64.so.6", "lib
 
 void* OpenIn(const std::string& folder, int flags = 0) {
   for (const char* soname : kSonames) {
-    if (void* found = dlopen((folder + soname).c_str(), RTLD_NOW | RTLD_LOCAL | flags)) return found;
+    if (void* found = dlopen((folder + soname).c_str(), RTLD_NOW | RTLD_LOCAL | flags))
+      return found;
   }
   return nullptr;
 }

@@ -70,7 +70,8 @@ class RadeonDevice final : public Device {
     // ROCm has no name for a GPU that is newer than its tables.
     info_.name = properties_.name[0] != '\0' ? properties_.name : info_.arch;
     info_.vendor = "AMD";
-    info_.driver = Format("HIP %d.%d", version_ / HipVersion(1, 0), version_ / HipVersion(0, 1) % 100);
+    info_.driver =
+        Format("HIP %d.%d", version_ / HipVersion(1, 0), version_ / HipVersion(0, 1) % 100);
     info_.memory_bytes = properties_.memory_bytes;
     info_.pool_bytes = info_.memory_bytes / 4;
     const int64_t multiprocessors = properties_.multiprocessors;
@@ -109,7 +110,8 @@ class RadeonDevice final : public Device {
     if (properties_.has_managed_memory == 0) return nullptr;
     hip::Bind(nullptr, ordinal_);
     void* memory = nullptr;
-    if (library.hipMallocManaged(&memory, bytes, hip::kAttachGlobal) != hip::kSuccess) return nullptr;
+    if (library.hipMallocManaged(&memory, bytes, hip::kAttachGlobal) != hip::kSuccess)
+      return nullptr;
     if (library.hipMemAdvise(memory, bytes, hip::kAdviseCoarseGrain, ordinal_) == hip::kSuccess) {
       return memory;
     }

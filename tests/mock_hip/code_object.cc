@@ -27,7 +27,8 @@ llvm::StringRef MetadataOf(const Elf64_Ehdr& elf) {
        std::span(reinterpret_cast<const Elf64_Phdr*>(file + elf.e_phoff), elf.e_phnum)) {
     const auto* note = reinterpret_cast<const Elf64_Nhdr*>(file + segment.p_offset);
     if (segment.p_type != PT_NOTE || note->n_type != kMetadataNote) continue;
-    return {file + segment.p_offset + sizeof *note + size_t{note->n_namesz + 3} / 4 * 4, note->n_descsz};
+    return {file + segment.p_offset + sizeof *note + size_t{note->n_namesz + 3} / 4 * 4,
+            note->n_descsz};
   }
   mock_cuda::Misuse("a code object has no metadata");
 }
@@ -82,7 +83,8 @@ CodeObject::CodeObject(const void* image) {
 
 void Kernel::Check(const Launch& launch) const {
   const uint64_t threads = launch.threads[0] * launch.threads[1] * launch.threads[2];
-  Require(launch.parameter_bytes == parameter_bytes, "the parameter has another size in the kernel");
+  Require(launch.parameter_bytes == parameter_bytes,
+          "the parameter has another size in the kernel");
   Require(threads <= max_threads, "a workgroup is larger than the kernel allows");
   Require(threads == 1 || threads % wavefront_size == 0, "a workgroup is not whole wavefronts");
   Require(fixed_shared_bytes + launch.shared_bytes <= kGroupSegmentBytes,

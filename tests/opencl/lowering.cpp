@@ -193,10 +193,10 @@ void UnevenWorkers() {
 }  // namespace
 
 #define EIGHT(f, x) f(x##0) f(x##1) f(x##2) f(x##3) f(x##4) f(x##5) f(x##6) f(x##7)
-#define SIXTY_FOUR(f, x)                                                                    \
-  EIGHT(f, x##0)                                                                            \
-  EIGHT(f, x##1) EIGHT(f, x##2) EIGHT(f, x##3) EIGHT(f, x##4) EIGHT(f, x##5) EIGHT(f, x##6) \
-      EIGHT(f, x##7)
+#define SIXTY_FOUR(f, x) \
+  EIGHT(f, x##0)         \
+  EIGHT(f, x##1)         \
+  EIGHT(f, x##2) EIGHT(f, x##3) EIGHT(f, x##4) EIGHT(f, x##5) EIGHT(f, x##6) EIGHT(f, x##7)
 #define DECLARE(number) long v##number = opaque(number);
 #define ADD(number) +v##number
 

@@ -28,8 +28,7 @@ bool CanResume(const Nest& nest, const Plan& plan, const llvm::Loop& loop) {
            !value.getType()->isIntegerTy(1);
   };
   return nest.accumulators.empty() && llvm::all_of(loop.getLoopsInPreorder(), is_counted) &&
-         llvm::all_of(loop.getHeader()->phis(), fills_tile) &&
-         StoresComeAfter(nest, plan, loop);
+         llvm::all_of(loop.getHeader()->phis(), fills_tile) && StoresComeAfter(nest, plan, loop);
 }
 
 // Adds what bounds the size of its panel to `needs`.
@@ -157,9 +156,8 @@ void TryShapes(Nest& nest, Plan plan, const VectorUnit& unit, double handicap, C
 }
 
 void TryGrid(Nest& nest, const Grid& grid, const VectorUnit& unit, Choices& choices) {
-  const std::vector<const llvm::Loop*> inner =
-      InnerLoops(nest, grid);
- const Plan base = PlanFor(nest, grid);
+  const std::vector<const llvm::Loop*> inner = InnerLoops(nest, grid);
+  const Plan base = PlanFor(nest, grid);
   // A loop with nothing inside is as fast where it is.
   if (inner.empty() && grid.Axes() != nest.AxesOf(nest.root)) return;
   std::vector<std::optional<size_t>> positions = {std::nullopt};

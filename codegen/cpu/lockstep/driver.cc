@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "codegen/lockstep/panels.h"
 #include "codegen/cpu/lockstep/streaming_store.h"
+#include "codegen/lockstep/panels.h"
 #include "codegen/lockstep/widen.h"
 #include "codegen/loop_counters.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -359,8 +359,8 @@ class Driver {
       Set(Body::kFirstLane, first_lane);
       symbols_[AxisAt(*plan_.across)] = tile_.Count(first_lane);
     }
-    const auto carried =
-        llvm::map_to_vector(accumulators_, [&](const Wide& variables) { return tile_.Load(variables); });
+    const auto carried = llvm::map_to_vector(
+        accumulators_, [&](const Wide& variables) { return tile_.Load(variables); });
     const llvm::SmallVector<Wide> next =
         Widen(tile_, body_, structure_, symbols_, carried, active, known);
     for (const auto [variables, old, value] : llvm::zip(accumulators_, carried, next)) {

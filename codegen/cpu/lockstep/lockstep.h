@@ -12,8 +12,8 @@
 #ifndef HETC_CODEGEN_CPU_LOCKSTEP_LOCKSTEP_H_
 #define HETC_CODEGEN_CPU_LOCKSTEP_LOCKSTEP_H_
 
-#include "codegen/lockstep/vector_unit.h"
 #include "codegen/kernel_form.h"
+#include "codegen/lockstep/vector_unit.h"
 
 namespace hetc::codegen::lockstep {
 

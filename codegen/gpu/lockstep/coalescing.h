@@ -10,7 +10,7 @@ namespace hetc::codegen::lockstep::gpu {
 struct Coalescing {
   // For the largest grid that repeats no work. Its `across` touches the fewest sectors.
   Plan plan;
-  bool is_better = false;        // Clearly, than the lanes that the loops have as they are written.
+  bool is_better = false;  // Clearly, than the lanes that the loops have as they are written.
   bool hides_parallel_loop = false;  // An independent loop stays inside each point.
 };
 

@@ -26,8 +26,9 @@ std::string Describe(const Nest& nest, const Scheme& scheme) {
     text = llvm::formatv("from {0} iterations on, ", least);
   }
   if (!scheme.staged.empty()) {
-    text += llvm::formatv("gangs take tiles of {0} by {1} through shared memory, and threads {2} by {3} in registers",
-                          kSide * shape.rows, kSide * shape.parts, shape.rows, shape.parts);
+    text += llvm::formatv(
+        "gangs take tiles of {0} by {1} through shared memory, and threads {2} by {3} in registers",
+        kSide * shape.rows, kSide * shape.parts, shape.rows, shape.parts);
   } else if (scheme.kind == Kind::kSliced) {
     text += llvm::formatv("{0} threads share each inner reduction", kSide);
   } else if (scheme.kind == Kind::kJammed) {
@@ -47,7 +48,8 @@ std::string Describe(const Nest& nest, const Scheme& scheme) {
 class Round {
  public:
   explicit Round(llvm::Function& kernel) : loops_(kernel), dominators_(kernel), info_(dominators_) {
-    const auto open = llvm::find_if(loops_.Loops(), [](const Loop& loop) { return loop.begin->hasMetadata(kOpenMetadata); });
+    const auto open = llvm::find_if(
+        loops_.Loops(), [](const Loop& loop) { return loop.begin->hasMetadata(kOpenMetadata); });
     if (open == loops_.Loops().end()) return;
     open_ = &*open;
     if (Nest::CanHold(*open_)) nest_.emplace(*open_, dominators_, info_);
@@ -74,8 +76,11 @@ bool TileGangLoop(llvm::Function& kernel, const GpuTarget& target, MappedKernel&
   {
     LoopNest loops(kernel);
     const Loop* sole = SoleGangLoop(loops);
-    if (sole == nullptr || (sole->Request() & (kGangDimensionMask | kRequestIndependent)) != (1 | kRequestIndependent) ||
-        sole->begin->getArgOperand(kLoopChunk) != llvm::Constant::getNullValue(sole->Trips().front()->getType()) ||
+    if (sole == nullptr ||
+        (sole->Request() & (kGangDimensionMask | kRequestIndependent)) !=
+            (1 | kRequestIndependent) ||
+        sole->begin->getArgOperand(kLoopChunk) !=
+            llvm::Constant::getNullValue(sole->Trips().front()->getType()) ||
         HasIndependentAround(*sole))
       return true;
     Open(*sole);
@@ -83,12 +88,15 @@ bool TileGangLoop(llvm::Function& kernel, const GpuTarget& target, MappedKernel&
   const uint64_t shared_start = llvm::alignTo(facts.shared_bytes, kRunBytes);
   bool is_replaced = false;
   std::optional<Round> round(std::in_place, kernel);
-  for (const Kind kind : {Kind::kLargeStaged, Kind::kStaged, Kind::kSliced, Kind::kJammed, Kind::kPlain}) {
+  for (const Kind kind :
+       {Kind::kLargeStaged, Kind::kStaged, Kind::kSliced, Kind::kJammed, Kind::kPlain}) {
     Nest* nest = round->Tileable();
-    const std::optional<Scheme> scheme = nest != nullptr ? SchemeFor(*nest, kind, target.BusyThreads()) : std::nullopt;
+    const std::optional<Scheme> scheme =
+        nest != nullptr ? SchemeFor(*nest, kind, target.BusyThreads()) : std::nullopt;
     if (!scheme) continue;
     Remark(nest->root, Describe(*nest, *scheme));
-    AddVersion(*nest, *scheme, target, shared_start).SetRequest(1 | kRequestIndependent | kRequestVector);
+    AddVersion(*nest, *scheme, target, shared_start)
+        .SetRequest(1 | kRequestIndependent | kRequestVector);
     facts.flags |= kHetcWholeGangs;
     if (scheme->SharesMemory()) {
       facts.flags |= kHetcSynchronizes;
@@ -102,7 +110,8 @@ bool TileGangLoop(llvm::Function& kernel, const GpuTarget& target, MappedKernel&
 }
 
 bool HasLanesAround(const Loop& loop) {
-  return loop.parent != nullptr && ((loop.parent->Request() & kRequestVector) != 0 || HasLanesAround(*loop.parent));
+  return loop.parent != nullptr &&
+         ((loop.parent->Request() & kRequestVector) != 0 || HasLanesAround(*loop.parent));
 }
 
 void TileRows(llvm::Function& kernel, const GpuTarget& target) {
@@ -111,7 +120,8 @@ void TileRows(llvm::Function& kernel, const GpuTarget& target) {
         loop.children.empty() && HasIndependentAround(loop) && !HasLanesAround(loop))
       Open(loop);
   }
-  for (std::optional<Round> round(std::in_place, kernel); round->HasOpenLoop(); round.emplace(kernel)) {
+  for (std::optional<Round> round(std::in_place, kernel); round->HasOpenLoop();
+       round.emplace(kernel)) {
     round->Close();
     Nest* nest = round->Tileable();
     const std::optional<Scheme> scheme = nest != nullptr ? SchemeForRow(*nest) : std::nullopt;
@@ -124,7 +134,8 @@ void TileRows(llvm::Function& kernel, const GpuTarget& target) {
 }  // namespace
 
 void AddTiledVersions(llvm::Function& kernel, const GpuTarget& target, MappedKernel& facts) {
-  if (AttributeOf(kernel, kWorkersAttribute) != "0" || AttributeOf(kernel, kLanesAttribute) != "0") return;
+  if (AttributeOf(kernel, kWorkersAttribute) != "0" || AttributeOf(kernel, kLanesAttribute) != "0")
+    return;
   const llvm::SmallVector<llvm::AllocaInst*> own = AllocasOf(kernel);
   if (TileGangLoop(kernel, target, facts)) TileRows(kernel, target);
   llvm::SmallVector<llvm::AllocaInst*> added = AllocasOf(kernel);

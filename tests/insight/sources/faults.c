@@ -25,16 +25,16 @@ static double* Ramp(int n) {
 
 static void Absent(int n) {
   double* a = Ramp(n);
-#pragma acc enter data copyin(a[0:n / 2])  // @half
-#pragma acc parallel loop present(a[n / 2:10])  // @absent
+#pragma acc enter data copyin(a[0 : n / 2])       // @half
+#pragma acc parallel loop present(a[n / 2 : 10])  // @absent
   for (int i = n / 2; i < n / 2 + 10; i++) a[i] = 0;
 }
 
 static void Partial(int n) {
   double* a = Ramp(n);
-#pragma acc enter data copyin(a[0:10])  // @first
-#pragma acc enter data create(a[20:n - 30])  // @second
-#pragma acc parallel loop present(a[0:n])  // @partial
+#pragma acc enter data copyin(a[0 : 10])       // @first
+#pragma acc enter data create(a[20 : n - 30])  // @second
+#pragma acc parallel loop present(a[0 : n])    // @partial
   for (int i = 0; i < n; i++) a[i] = 0;
 }
 
@@ -46,7 +46,7 @@ static void Shift(double* a, int n) {
 
 static void Dependence(int n) {
   double* a = Ramp(n);
-#pragma acc data copy(a[0:n])
+#pragma acc data copy(a[0 : n])
   {
     Shift(a, n);
 #pragma acc wait
@@ -56,7 +56,7 @@ static void Dependence(int n) {
 static void Stages(int n) {
   static struct Particle p[N];
   double* a = Ramp(n);
-#pragma acc kernels copy(a[0:n])  // @stages
+#pragma acc kernels copy(a[0 : n])  // @stages
   for (int t = 0; t < 3; t++) {
 #pragma acc loop independent
     for (int i = 0; i < n; i++) a[i] += 1;
@@ -70,7 +70,8 @@ static void OnDevice(int n) {
   double sum = 0;
 #pragma acc parallel loop copyout(grid)  // @grid
   for (int i = 0; i < 4; i++) {
-    for (int j = 0; j < 5; j++) grid[i][j] = i == 2 && j == 3 && acc_on_device(acc_device_host) ? 2 : 1;
+    for (int j = 0; j < 5; j++)
+      grid[i][j] = i == 2 && j == 3 && acc_on_device(acc_device_host) ? 2 : 1;
   }
 #pragma acc parallel loop reduction(+ : sum)  // @sum
   for (int i = 0; i < n; i++) sum += acc_on_device(acc_device_host) ? 1 : 1.0000001;
@@ -89,14 +90,14 @@ static void Correct(int n) {
   double* own = (double*)acc_malloc(n * sizeof *own);
   float cancelled = 0, large = 0;
   int next = 0, gangs = 0, is_offloaded = 0;
-#pragma acc data copy(a[0:n])
+#pragma acc data copy(a[0 : n])
   {
 #pragma acc parallel loop reduction(+ : cancelled, large)
     for (int i = 0; i < 50 * n; i++) {
       cancelled += sinf(i * 6.2831853f / n);
       large += 0.1f;
     }
-#pragma acc parallel loop copy(order[0:n], next)
+#pragma acc parallel loop copy(order[0 : n], next)
     for (int i = 0; i < n; i++) {
       int at;
 #pragma acc atomic capture
@@ -125,7 +126,7 @@ static void Correct(int n) {
 static void Repeats(int n) {
   double* a = Ramp(n);
   for (int t = 0; t < 5; t++) {
-#pragma acc parallel loop copy(a[0:n]) async(3)  // @repeats
+#pragma acc parallel loop copy(a[0 : n]) async(3)  // @repeats
     for (int i = 0; i < n; i++) a[i] = sqrt(a[i]);
 #pragma acc wait
   }

@@ -5,7 +5,7 @@ double opaque(double);
 
 double Remarks(int n, double* a, const int* at) {
   double sum = 0, weights[8] = {1};
-#pragma acc data copy(a[0:n])
+#pragma acc data copy(a[0 : n])
   {
 #pragma acc parallel loop reduction(+ : sum) vector_length(64)  // @sum
     for (int i = 0; i < n; i++) sum += a[at[i]] * weights[i % 8];
