@@ -36,6 +36,15 @@ bool FitsInWords(const isl::ast_expr& expression, int bits = 63) {
 bool SimplifyEarlyLoads(polly::Scop& scop) {
   const isl::ast_build build = isl::ast_build::from_context(scop.getContext());
   for (polly::InvariantEquivClassTy& loads : scop.getInvariantAccesses()) {
+    // Polly aborts if its simpler form of the address has several values.
+    if (!loads.InvariantAccesses.empty() && !loads.InvariantAccesses.front()
+                                                 ->getAddressFunction()
+                                                 .range()
+                                                 .gist_params(scop.getContext())
+                                                 .is_singleton()
+                                                 .is_true()) {
+      return false;
+    }
     isl::set& when = loads.ExecutionContext;
     if (when.is_null() || FitsInWords(build.expr_from(when), kParameterBits)) continue;
     const isl::set moderate = ModerateParameters(when, /*only_if_constrained=*/true);

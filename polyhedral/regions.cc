@@ -141,6 +141,16 @@ struct Regions::Analyses : Aliases {
     regions.recalculate(code, &dominators, &post_dominators, &frontier);
   }
 
+  std::string FindObstacle(const llvm::Loop& loop) const {
+    for (const llvm::Region* region = regions.getRegionFor(loop.getHeader()); region != nullptr;
+         region = region->getParent()) {
+      const polly::RejectLog* log = detection.lookupRejectionLog(region);
+      if (region->contains(&loop) && log != nullptr && log->hasErrors())
+        return Describe(**log->begin());
+    }
+    return "control flow that does not form a region with one entry and one exit";
+  }
+
   llvm::Function& function;
   llvm::PostDominatorTree post_dominators;
   llvm::DominanceFrontier frontier;
@@ -150,6 +160,7 @@ struct Regions::Analyses : Aliases {
   llvm::OptimizationRemarkEmitter remarks;
   polly::ScopDetection detection;
   std::vector<llvm::Region*> found;
+  llvm::DenseMap<const llvm::Loop*, std::string> obstacles;
 };
 
 Regions::Regions(llvm::Function& function) {
@@ -157,6 +168,9 @@ Regions::Regions(llvm::Function& function) {
   analyses_ = std::make_unique<Analyses>(function);
   const llvm::SmallVector<llvm::Instruction*> borders = AddBorders(function, Loops());
   analyses_->detection.detect(function);
+  // Polly's reasons may point to the borders.
+  for (const llvm::Loop* loop : Loops().getLoopsInPreorder())
+    analyses_->obstacles[loop] = analyses_->FindObstacle(*loop);
   for (llvm::Instruction* border : borders) border->eraseFromParent();
   for (const llvm::Region* region : LastFirst(analyses_->detection, function)) {
     if (llvm::any_of(region->blocks(), [&](const llvm::BasicBlock* block) {
@@ -182,14 +196,7 @@ std::unique_ptr<polly::Scop> Regions::Model(llvm::Region& region) {
 }
 
 std::string Regions::ObstacleIn(const llvm::Loop& loop) const {
-  for (const llvm::Region* region = analyses_->regions.getRegionFor(loop.getHeader());
-       region != nullptr; region = region->getParent()) {
-    const polly::RejectLog* log = analyses_->detection.lookupRejectionLog(region);
-    if (region->contains(&loop) && log != nullptr && log->hasErrors()) {
-      return Describe(**log->begin());
-    }
-  }
-  return "control flow that does not form a region with one entry and one exit";
+  return analyses_->obstacles.lookup(&loop);
 }
 
 llvm::DominatorTree& Regions::Dominators() { return analyses_->dominators; }

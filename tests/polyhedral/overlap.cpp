@@ -73,6 +73,27 @@ struct View {
   }
 }
 
+// Masks make subscripts that have one value only where the statement runs.
+[[gnu::noinline]] void Masked(int n, int m, double* __restrict a, const double* __restrict b,
+                              double* __restrict c) {
+  for (int i = 0; i < n + 1; i++) {
+    a[i + 1] -= i == 1 ? b[(n - i) & 255] : b[2 * i];
+    for (int j = 2; j < m - 1; j++) {
+      const double level = b[i & 31];
+      for (int k = 0; k < m - 2; k++) {
+        if (level < 0.25) c[(j + 1) * m + k] += 1;
+      }
+    }
+  }
+}
+
+void MaskedSubscripts(int n) {
+  std::vector<double> a(n + 2, 1), b(256, 0.125), c(n * n);
+  Masked(n, n, a.data(), b.data(), c.data());
+  Expect("a masked subscript", a[2], 0.875);
+  Expect("under a masked subscript", c[3 * n], n + 1);
+}
+
 void Views(int m) {
   std::vector<float> square(m * m, 7);
   SetThenAdd({square.data(), m, 0}, m);
@@ -91,6 +112,7 @@ void Views(int m) {
 int main() {
   PointersOfOneObject(length);
   OverlapOfOneElement(length);
+  MaskedSubscripts(side);
   Views(side);
   return failures != 0;
 }
