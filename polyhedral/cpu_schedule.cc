@@ -75,8 +75,8 @@ bool IsTable(const Band& band) {
   return band.members.size() == 2 && band.IsInnermost() && !band.HasParallelism();
 }
 
-// Other bands of two members hold too little work in a tile for its launch.
-bool SuitsWavefront(const Band& band) { return band.members.size() >= 3 || IsTable(band); }
+// Other bands of two members gain little, and their skewed tiles cost isl much.
+bool SuitsWavefront(const Band& band) { return band.members.size() >= 3; }
 
 // Whether its parallel loops have sequential ones inside. Iterations in lockstep then share
 // operands, and keep their sums in registers.
@@ -155,7 +155,7 @@ Band Choose(const Model& model, const Nest& nest, bool has_lockstep) {
     return *nest.parallel;
   }
   const std::vector<isl::set> deepest = Model::Deepest(nest.original.instances);
-  if (!deepest.empty() && RankOf(deepest.front()) >= 2) {
+  if (!deepest.empty() && RankOf(deepest.front()) >= 3) {
     const std::optional<Band> deep = ScheduleForTiling(model, nest);
     if (deep && (SuitsWavefront(*deep) || llvm::any_of(deep->children, SuitsWavefront)))
       return *deep;
@@ -172,9 +172,10 @@ class Arranger {
     if (band.HasParallelMember()) {
       band.is_kernel = true;
       ArrangeKernel(band, outer);
-    } else if (SuitsWavefront(band)) {
+    } else if (SuitsWavefront(band) || (outer.empty() && IsTable(band))) {
       MakeWavefront(band);
-    } else if (band.HasParallelism() || llvm::any_of(band.children, SuitsWavefront)) {
+    } else if (band.HasParallelism() || llvm::any_of(band.children, SuitsWavefront) ||
+               (band.Values(outer).empty() && llvm::any_of(band.children, IsTable))) {
       for (Band& child : band.children) Arrange(child, band.Values(outer));
       JoinSequentialKernels(band);
     } else {
