@@ -4,7 +4,8 @@ def _kit_name(target):
     return "%s.%s" % (target.label.package.split("/")[-1], target.label.name)
 
 def _gpu_kit_impl(ctx):
-    archive = ctx.actions.declare_file(ctx.label.name + ".tar.gz")
+    # Each program has a copy of the runtime, which only a large dictionary sees again.
+    archive = ctx.actions.declare_file(ctx.label.name + ".tar.xz")
     inputs = list(ctx.files.files)
     steps = ['cp %s "$kit"' % file.path for file in inputs]
     for folder, targets in [("tests", ctx.attr.tests), ("benchmarks", ctx.attr.benchmarks)]:
@@ -26,7 +27,7 @@ kit=$scratch/{name}
 mkdir "$kit"
 {steps}
 tar -C "$scratch" --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner --mode=u+w -c {name} |
-  gzip -n >{archive}""".format(name = ctx.label.name, steps = "\n".join(steps), archive = archive.path),
+  xz --threads=1 --lzma2=preset=1,dict=16MiB >{archive}""".format(name = ctx.label.name, steps = "\n".join(steps), archive = archive.path),
         inputs = inputs,
         outputs = [archive],
         mnemonic = "GpuKit",
