@@ -78,6 +78,9 @@ std::vector<int> CoresOf(pid_t process) {
   return cores;
 }
 
+// Zero if the text starts with none.
+int LeadingNumber(const char* text) { return static_cast<int>(std::strtol(text, nullptr, 10)); }
+
 // The nearest ancestor that is not part of the rank, as a wrapper script is.
 pid_t ProcessOf(const Launcher& launcher) {
   pid_t process = getppid();
@@ -86,7 +89,7 @@ pid_t ProcessOf(const Launcher& launcher) {
     const std::string status = ReadSystemFile(Format("/proc/%d/status", process));
     const size_t at = status.find("\nPPid:");
     if (at == std::string::npos) break;
-    process = std::atoi(status.c_str() + at + std::strlen("\nPPid:"));
+    process = LeadingNumber(status.c_str() + at + std::strlen("\nPPid:"));
   }
   return process;
 }
@@ -102,8 +105,8 @@ void BindToShare(const std::vector<int>& cores, LocalRank rank) {
   std::vector<std::tuple<int, int, int>> places;
   for (const int core : cores) {
     const std::string folder = Format("/sys/devices/system/cpu/cpu%d/topology/", core);
-    places.emplace_back(std::atoi(ReadSystemFile(folder + "physical_package_id").c_str()),
-                        std::atoi(ReadSystemFile(folder + "core_id").c_str()), core);
+    places.emplace_back(LeadingNumber(ReadSystemFile(folder + "physical_package_id").c_str()),
+                        LeadingNumber(ReadSystemFile(folder + "core_id").c_str()), core);
   }
   std::ranges::sort(places);
   const size_t share = places.size() / rank.count;
@@ -114,7 +117,7 @@ void BindToShare(const std::vector<int>& cores, LocalRank rank) {
   const std::unique_ptr<DIR, int (*)(DIR*)> threads(opendir("/proc/self/task"), closedir);
   if (threads == nullptr) return;
   while (const dirent* thread = readdir(threads.get())) {
-    sched_setaffinity(std::atoi(thread->d_name), sizeof mask, mask.data());
+    sched_setaffinity(LeadingNumber(thread->d_name), sizeof mask, mask.data());
   }
 }
 

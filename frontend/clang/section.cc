@@ -279,8 +279,8 @@ void DescribeMembers(const clang::ASTContext& context, QualType type, int64_t of
       if (field->isBitField()) continue;
       const auto at = static_cast<int64_t>(layout.getFieldOffset(field->getFieldIndex()) / 8);
       const std::string name = field->getName().str();
-      DescribeMembers(context, field->getType(), start + at, name.empty() ? own : own + "." + name,
-                      text);
+      DescribeMembers(context, field->getType(), start + at,
+                      name.empty() ? own : (llvm::Twine(own) + "." + name).str(), text);
     }
   }
 }

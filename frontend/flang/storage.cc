@@ -143,7 +143,8 @@ void Layout::DescribeMembers(mlir::Type type, int64_t offset, const std::string&
     for (const auto& [name, component] : record.getTypeList()) {
       at = static_cast<int64_t>(
           llvm::alignTo(at, data_layout_.getTypeABIAlignment(Lowered(component))));
-      DescribeMembers(component, offset + i * bytes + at, own + "%" + name, text);
+      DescribeMembers(component, offset + i * bytes + at, (llvm::Twine(own) + "%" + name).str(),
+                      text);
       at += BytesOf(component);
     }
   }

@@ -68,7 +68,7 @@ test_no_library_comes_from_the_current_folder() {
   mkdir lib
   for name in libcuda.so.1 libOpenCL.so.1 libamdhip64.so.{5,6,7} libhetc_rt.so libomp.so{,.5} tool.so; do
     cp trap.so "$name"
-    cp trap.so ""lib/$name""
+    cp trap.so "lib/$name"
   done
   unset LD_LIBRARY_PATH
   ROCM_PATH='' prints '^multicore' hetc --list-devices

@@ -73,7 +73,9 @@ Machine::Machine()
 
 int Machine::Inject(std::string_view name) {
   static const int64_t call = Setting("MOCK_CUDA_FAIL_CALL", 0);
-  if (call == 0 || ++calls < std::abs(call) || (call > 0 && calls > call)) return 0;
+  if (call == 0) return 0;
+  ++calls;
+  if (calls < std::abs(call) || (call > 0 && calls > call)) return 0;
   std::fprintf(stderr, "injected: %s\n", std::string(name).c_str());
   return static_cast<int>(Setting("MOCK_CUDA_FAIL_RESULT", 999));
 }

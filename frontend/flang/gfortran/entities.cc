@@ -42,8 +42,9 @@ Spelling SpellType(const Item& type, const TypeNames& types) {
   const std::string kind = std::to_string(type[1].Number());
   // Flang has these only if it is built with a library for them.
   if ((category == "REAL" || category == "COMPLEX") && kind == "16") return std::nullopt;
-  for (const char* plain : {"INTEGER", "REAL", "COMPLEX", "LOGICAL"}) {
-    if (category == plain) return category + "(" + kind + ")";
+  if (category == "INTEGER" || category == "REAL" || category == "COMPLEX" ||
+      category == "LOGICAL") {
+    return category + "(" + kind + ")";
   }
   if (category == "CHARACTER" && type[7].text != "DEFERRED_CL") {
     return "character(" + IntegerIn(type[6][0]).value_or("*") + "," + kind + ")";
@@ -83,8 +84,8 @@ Spelling SpellReal(const std::string& text, int64_t kind) {
   const size_t sign = text.starts_with('-') ? 1 : 0;
   const std::string digits = "0x" + text.substr(sign, at - sign);
   char* end = nullptr;
-  const long double value =
-      std::scalblnl(std::strtold(digits.c_str(), &end), 4L * std::atoi(text.c_str() + at + 1));
+  const long double value = std::scalblnl(std::strtold(digits.c_str(), &end),
+                                          4L * std::strtol(text.c_str() + at + 1, nullptr, 10));
   if (*end != '\0' || !std::isfinite(value)) return std::nullopt;
   std::array<char, 48> decimal;
   std::snprintf(decimal.data(), decimal.size(), "%.24Le_", sign != 0 ? -value : value);

@@ -216,7 +216,7 @@ class Translator {
 
   // One that is only declared `external`.
   Spelling SpellImplicitInterface(const Symbol& procedure) const {
-    const std::string external = "external::" + procedure.name + "\n";
+    std::string external = "external::" + procedure.name + "\n";
     if (procedure.type[0].text == "UNKNOWN") return external;
     const Spelling result = SpellResult(procedure.name, procedure);
     return result ? Spelling(*result + external) : std::nullopt;
@@ -267,7 +267,9 @@ class Translator {
         if (specifics_.contains(id)) own += "procedure::" + NameFor(id) + "\n";
       }
     }
-    for (const std::string& origin : origins) uses_ += "use " + origin + ",only:" + name + "\n";
+    for (const std::string& origin : origins) {
+      uses_.append("use ").append(origin).append(",only:").append(name).append("\n");
+    }
     if (!own.empty()) declarations_ += "interface " + name + "\n" + own + "end interface\n";
     if (!own.empty() || !origins.empty()) declared_.insert(name);
   }
