@@ -16,6 +16,10 @@ inline constexpr char kInductionMarker[] = "hetc.induction.i";  // The width fol
 inline constexpr char kReduceMarker[] = "hetc.reduce";
 inline constexpr char kIdentityMarker[] = "hetc.identity";
 
+// An operand bundle on the `begin` of a tiled loop: the trip counts that it had before. Its first
+// dimensions then count tiles, and as many more count the points of a tile.
+inline constexpr char kUntiledTripsBundle[] = "hetc.untiled_trips";
+
 // The scope of atomic operations that the threads of one device share.
 inline constexpr char kDeviceScope[] = "device";
 

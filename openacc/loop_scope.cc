@@ -169,6 +169,14 @@ void EmitLoop(Emitter& emitter, const LoopShape& shape, mlir::ValueRange private
   operands.append(shape.trips);
   const mlir::Value loop =
       emitter.Call(codegen::kLoopBeginMarker, emitter.getI32Type(), operands, fixed);
+  if (!shape.untiled_trips.empty()) {
+    auto begin = loop.getDefiningOp<LLVM::CallOp>();
+    const auto count = static_cast<int32_t>(shape.untiled_trips.size());
+    begin->insertOperands(begin->getNumOperands(), shape.untiled_trips);
+    begin.getProperties().setOperandSegmentSizes({static_cast<int32_t>(operands.size()), count});
+    begin.setOpBundleSizes({count});
+    begin.setOpBundleTagsAttr(emitter.getStrArrayAttr({codegen::kUntiledTripsBundle}));
+  }
 
   for (const mlir::Value operand : privates) {
     EmitPrivateCopy(emitter, operand, EmitSpan(emitter, operand), body);

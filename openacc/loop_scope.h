@@ -39,6 +39,7 @@ struct LoopShape {
   mlir::Value workers;
   mlir::Value lanes;
   llvm::SmallVector<mlir::Value> trips;
+  llvm::SmallVector<mlir::Value> untiled_trips;  // Of a tiled loop.
 };
 
 // Builds the loop at the insertion point, and moves `body` into it. `prepare` is called at the

@@ -99,6 +99,7 @@ void Lower(Emitter& emitter, acc::LoopOp loop) {
     shape.trips[d] = LLVM::UDivOp::create(emitter, padded, tile[d]);
   }
   shape.trips.append(tile);
+  if (!tile.empty()) shape.untiled_trips = trips;
 
   mlir::Block& entry = loop.getRegion().front();
   auto prepare = [&](mlir::ValueRange indices) {

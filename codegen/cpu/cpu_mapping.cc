@@ -8,8 +8,10 @@
 #include "codegen/cpu/lockstep/lockstep.h"
 #include "codegen/cpu/shares.h"
 #include "codegen/cpu/tally_atomics.h"
+#include "codegen/cpu/untile.h"
 #include "codegen/cpu/vector_hints.h"
 #include "codegen/cpu/versions.h"
+#include "codegen/cpu/wide_subscripts.h"
 #include "codegen/expand_reductions.h"
 #include "codegen/heap_arrays.h"
 #include "codegen/kernel_form.h"
@@ -54,10 +56,21 @@ struct OuterLoop {
   }
 };
 
+// `bounds` is the sum of the first index and the one after the last.
+void Reverse(const Loop& loop, llvm::Value* bounds) {
+  for (llvm::CallInst* index : loop.Markers(kLoopIndexMarker)) {
+    llvm::IRBuilder<> builder(index->getNextNode());
+    llvm::Value* next = builder.CreateNSWAdd(index, builder.getInt64(1));
+    index->replaceUsesWithIf(builder.CreateNSWSub(bounds, next),
+                             [&](llvm::Use& use) { return use.getUser() != next; });
+  }
+}
+
 // Counts the innermost dimension from `first` to `end`, and each of its inductions in its own type.
 void CountRow(const Loop& loop, llvm::Value* first, llvm::Value* end,
               llvm::SmallVector<llvm::Value*> indices) {
   llvm::IRBuilder<> builder(loop.Preheader()->getTerminator());
+  if (RunsBackwards(loop)) Reverse(loop, builder.CreateAdd(first, end));
   for (llvm::CallInst* index : loop.Markers(kLoopIndexMarker)) {
     if (static_cast<size_t>(ConstantOperand(*index, 1)) + 1 != indices.size()) continue;
     for (llvm::User* user : llvm::to_vector(index->users())) {
@@ -157,6 +170,7 @@ llvm::Function* Finish(llvm::Function& kernel, bool is_tuned, const Reporter& re
       lockstep::RunInLockstep(kernel, *unit, gang, reporter);
     }
     BalanceGangs(kernel, gang);
+    WidenSubscripts(kernel);
   }
   MapLoops(kernel, gang);
   llvm::Function* entry = PackArguments(kernel, /*kept=*/1);
@@ -178,6 +192,7 @@ CpuKernel MapKernelToCpu(llvm::Function& kernel, const CpuOptions& options) {
                                         llvm::any_of(kernel, CallsGangRoutine)};
   const bool is_tuned = options.optimizes && AsksFor(kernel, kRequestIndependent);
   if (is_tuned) {
+    UntileRows(kernel);
     PrepareLoops(kernel);
     MarkOnlyGangLoop(kernel);
     if (mapped.has_gang_loops) mapped.description = Describe(kernel);

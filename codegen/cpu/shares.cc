@@ -13,12 +13,49 @@ namespace {
 
 constexpr char kOnlyMetadata[] = "hetc.only_gang_loop";
 constexpr char kUnevenMetadata[] = "hetc.uneven";
+constexpr char kSparseMetadata[] = "hetc.sparse_rows";
+constexpr char kBackwardsMetadata[] = "hetc.backwards";
 // With so many, the gangs of a triangular loop differ by about a hundredth.
 constexpr int64_t kChunksPerGang = 64;
+// Fewer would break the streams through memory, and share cache lines among threads.
+constexpr int64_t kSparseRowsInChunk = 1024;
 
 llvm::Value* EmitField(llvm::IRBuilderBase& builder, llvm::Value* gang, size_t offset) {
   return builder.CreateLoad(builder.getInt64Ty(),
                             builder.CreateInBoundsPtrAdd(gang, builder.getInt64(offset)));
+}
+
+
+// Whether an iteration is little more than inner loops whose lengths are read from memory.
+bool HasSparseRows(const lockstep::Nest& nest) {
+  const llvm::Loop* root = nest.loops.getLoopFor(nest.root.Header());
+  return !root->isInnermost() && llvm::all_of(*root, [&](const llvm::Loop* inner) {
+    const Loop* counted = nest.Counted(*inner);
+    return inner->isInnermost() && counted != nullptr &&
+           !nest.space.IsRegular(nest.domains.End(nest.space.FirstAxisOf(*counted)));
+  });
+}
+
+// 1 or -1, if all accesses that stream along the axes go that way; otherwise 0.
+int WayThroughMemory(const lockstep::Nest& nest, lockstep::Directions axes) {
+  bool rises = false;
+  bool falls = false;
+  for (const lockstep::Access& access : nest.accesses) {
+    int64_t stride = 0;
+    for (const unsigned axis : llvm::seq(nest.space.AxisCount())) {
+      if ((axes & nest.Bit(axis)) != 0)
+        stride += access.footprint.address.FactorOf(axis).AsConstant().value_or(0);
+    }
+    rises |= stride > 0;
+    falls |= stride < 0;
+  }
+  return static_cast<int>(rises) - static_cast<int>(falls);
+}
+
+// As in a back substitution. The processor's prefetchers do not follow that.
+bool Zigzags(const lockstep::Nest& nest) {
+  const lockstep::Directions own = nest.AxesOf(nest.root);
+  return WayThroughMemory(nest, own) * WayThroughMemory(nest, ~own) < 0;
 }
 
 }  // namespace
@@ -59,8 +96,12 @@ void MarkOnlyGangLoop(llvm::Function& kernel) {
   if (!lockstep::Nest::CanHold(loop)) return;
   const llvm::DominatorTree dominators(kernel);
   const llvm::LoopInfo loops(dominators);
-  if (lockstep::Nest(loop, dominators, loops).IsUneven())
-    loop.begin->setMetadata(kUnevenMetadata, mark);
+  lockstep::Nest body(loop, dominators, loops);
+  if (body.IsUneven()) loop.begin->setMetadata(kUnevenMetadata, mark);
+  if (!HasSparseRows(body)) return;
+  loop.begin->setMetadata(kSparseMetadata, mark);
+  if (loop.Trips().size() == 1 && loop.Header()->phis().empty() && Zigzags(body))
+    loop.begin->setMetadata(kBackwardsMetadata, mark);
 }
 
 Loop* OnlyGangLoop(LoopNest& nest) {
@@ -71,6 +112,10 @@ Loop* OnlyGangLoop(LoopNest& nest) {
 }
 
 bool IsUneven(const Loop& loop) { return loop.begin->hasMetadata(kUnevenMetadata); }
+
+bool RunsBackwards(const Loop& loop) {
+  return loop.begin->hasMetadata(kBackwardsMetadata) && (loop.Request() & kGangDimensionMask) != 0;
+}
 
 void KeepToRows(llvm::Function& kernel, llvm::Value* gang) {
   LoopNest nest(kernel);
@@ -88,10 +133,17 @@ void BalanceGangs(llvm::Function& kernel, llvm::Value* gang) {
   const Loop* loop = OnlyGangLoop(nest);
   if (loop == nullptr || !IsUneven(*loop)) return;
   llvm::IRBuilder<> builder(loop->begin);
-  llvm::Value* chunks = builder.CreateMul(EmitGangPlace(builder, *loop, gang).second,
-                                          builder.getInt64(kChunksPerGang));
+  llvm::Value* total = EmitProduct(builder, loop->Trips());
+  llvm::Value* gangs = EmitGangPlace(builder, *loop, gang).second;
+  llvm::Value* turns = builder.getInt64(kChunksPerGang);
+  if (loop->begin->hasMetadata(kSparseMetadata)) {
+    llvm::Value* most = EmitDivideRoundingUp(
+        builder, builder.CreateAdd(total, builder.getInt64(1)),
+        builder.CreateMul(gangs, builder.getInt64(kSparseRowsInChunk)));
+    turns = builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, turns, most);
+  }
   loop->begin->setArgOperand(kLoopChunk,
-                             builder.CreateUDiv(EmitProduct(builder, loop->Trips()), chunks));
+                             EmitDivideRoundingUp(builder, total, builder.CreateMul(gangs, turns)));
 }
 
 }  // namespace hetc::codegen

@@ -29,6 +29,8 @@ Loop* OnlyGangLoop(LoopNest& nest);
 
 // Whether it is that loop, and its iterations differ in cost.
 bool IsUneven(const Loop& loop);
+// Whether each piece of a share is best run from its end, the way that the loops inside go.
+bool RunsBackwards(const Loop& loop);
 
 // Has that loop keep to the rows that the runtime names. It has counters.
 void KeepToRows(llvm::Function& kernel, llvm::Value* gang);
