@@ -2,25 +2,23 @@
 
 _LLVM_TOOLS = [Label("//third_party:%s_tool" % name) for name in ["FileCheck", "lit", "not", "split-file"]]
 
-def lit_tests(srcs, name = "lit_tests", tools = None, data = [], size = "small", **kwargs):
+def lit_tests(srcs, name = "lit_tests", tools = ["//:hetc"], **kwargs):
     """Makes the test `<file>.test` for each file, and the suite `name` of them all.
 
     Args:
       srcs: the files. Their RUN lines find FileCheck, not and split-file on PATH.
       name: of the suite.
-      tools: more programs for PATH; hetc and hetc-opt by default.
-      data: other files that the tests read, from `%S`.
-      size: of each test.
+      tools: more programs for PATH.
       **kwargs: for each test.
     """
-    tools = _LLVM_TOOLS + ([Label("//:hetc"), Label("//:hetc-opt")] if tools == None else tools)
+    tools = _LLVM_TOOLS + tools
     for src in srcs:
         native.sh_test(
             name = src + ".test",
-            size = size,
+            size = "small",
             srcs = [Label("//tests/lit:run_lit.sh")],
             args = ["$(rootpath %s)" % file for file in [src] + tools],
-            data = [src] + tools + data,
+            data = [src] + tools,
             **kwargs
         )
     native.test_suite(name = name, tests = [src + ".test" for src in srcs])

@@ -1,4 +1,4 @@
-"""The OpenACC test programs. To add one, add a row: it becomes two tests and joins the GPU kit."""
+"""The OpenACC test programs. To add one, add a row: it is tested on each device and joins the GPU kit."""
 
 load("//tests:program.bzl", "program_tests")
 

@@ -1,4 +1,4 @@
-"""The test programs for plain loops. Each row becomes two tests and joins the GPU kit."""
+"""The test programs for plain loops. Each row is tested on each device and joins the GPU kit."""
 
 load("//tests:program.bzl", "program_tests")
 
