@@ -13,10 +13,9 @@ def _program(link, name, kwargs):
     compiling = {key: kwargs.pop(key) for key in ATTRIBUTES if key in kwargs and key not in _FOR_LINK}
     hetc_library(
         name = name + ".objects",
-        alwayslink = True,
         tags = depset(kwargs.get("tags", []) + ["manual"]).to_list(),
         visibility = ["//visibility:private"],
-        **(compiling | {key: kwargs[key] for key in _FOR_BOTH if key in kwargs})
+        **(compiling | {"alwayslink": True} | {key: kwargs[key] for key in _FOR_BOTH if key in kwargs})
     )
     runtime = [Label("//runtime:shared")] if kwargs.get("linkshared") else []
     link(name = name, deps = [name + ".objects"] + runtime, **kwargs)
