@@ -88,14 +88,16 @@ uint64_t PlaceLocalVariables(llvm::Module& module) {
     end = offset + module.getDataLayout().getTypeAllocSize(variable.getValueType());
     llvm::convertUsersOfConstantsToInstructions(&variable);
     for (llvm::Use& use : llvm::make_early_inc_range(variable.uses())) {
-      llvm::Function* user = llvm::cast<llvm::Instruction>(use.getUser())->getFunction();
-      llvm::IRBuilder<> builder(&*user->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      auto* user = llvm::dyn_cast<llvm::Instruction>(use.getUser());
+      if (user == nullptr) continue;  // An annotation.
+      llvm::IRBuilder<> builder(
+          &*user->getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
       llvm::CallInst* memory = builder.CreateCall(
           module.getOrInsertFunction("hetc_cl_local_memory", builder.getPtrTy()));
       memory->setDoesNotAccessMemory();
       use.set(builder.CreatePtrAdd(memory, builder.getInt64(offset)));
     }
-    variable.eraseFromParent();
+    if (variable.use_empty()) variable.eraseFromParent();
   }
   return end;
 }

@@ -30,15 +30,15 @@
 
 // They take one scalar beside vectors, or integers beside reals.
 // clang-format off
-#define CL_MIXED(N, T)                                                                            \
-  CL_FUNCTION T##N fmin(T##N x, T y) { return fmin(x, (T##N)y); }                                 \
-  CL_FUNCTION T##N fmax(T##N x, T y) { return fmax(x, (T##N)y); }                                 \
-  CL_FUNCTION T##N mix(T##N x, T##N y, T z) { return mix(x, y, (T##N)z); }                        \
-  CL_FUNCTION T##N step(T x, T##N y) { return step((T##N)x, y); }                                 \
-  CL_FUNCTION T##N smoothstep(T x, T y, T##N z) { return smoothstep((T##N)x, (T##N)y, z); }       \
-  CL_FUNCTION T##N ldexp(T##N x, int n) CL_EACH(N, T, ldexp(x[i], n)) CL_FUNCTION T##N ldexp(T##N \
-      x, int##N n) CL_EACH(N, T, ldexp(x[i], n[i])) CL_FUNCTION T##N pown(T##N x, int##N n)       \
-      CL_EACH(N, T, pown(x[i], n[i]))
+#define CL_MIXED(N, T)                                                                      \
+  CL_FUNCTION T##N fmin(T##N x, T y) { return fmin(x, (T##N)y); }                           \
+  CL_FUNCTION T##N fmax(T##N x, T y) { return fmax(x, (T##N)y); }                           \
+  CL_FUNCTION T##N mix(T##N x, T##N y, T z) { return mix(x, y, (T##N)z); }                  \
+  CL_FUNCTION T##N step(T x, T##N y) { return step((T##N)x, y); }                           \
+  CL_FUNCTION T##N smoothstep(T x, T y, T##N z) { return smoothstep((T##N)x, (T##N)y, z); } \
+  CL_FUNCTION T##N ldexp(T##N x, int n) CL_EACH(N, T, ldexp(x[i], n))                       \
+  CL_FUNCTION T##N ldexp(T##N x, int##N n) CL_EACH(N, T, ldexp(x[i], n[i]))                 \
+  CL_FUNCTION T##N pown(T##N x, int##N n) CL_EACH(N, T, pown(x[i], n[i]))
 // clang-format on
 
 // They give a second result through a pointer.

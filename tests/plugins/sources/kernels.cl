@@ -17,7 +17,7 @@ __kernel void places(__global ulong* out) {
 
 __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void reverse_and_sum(
     __global int* data, __local int* scratch, __global long* total) {
-  __local int copy[64];
+  __local int copy[64] __attribute__((annotate("a user that is no instruction")));
   const size_t me = get_local_id(0);
   scratch[me] = copy[me] = data[get_global_id(0)];
   barrier(CLK_LOCAL_MEM_FENCE);
