@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -165,6 +166,23 @@ TEST(Queues, RunBesideTheHostAndEachOther) {
   EXPECT_EQ(turn, 3);
   acc_wait(2);
   EXPECT_EQ(acc_malloc(64), first);
+}
+
+TEST(Queues, KeepUpWithTheHostFromAnUploadToTheNextWait) {
+  static std::atomic<bool> done;
+  static const HetcKernel kSlow = {{"slow.c", 1}, 0, [](const void*, const HetcGang*) {
+                                     usleep(20000);
+                                     done = true;
+                                   }};
+  RegisterTestKernels();
+  acc_set_device_type(acc_device_multicore);
+  int halo = 0;
+  acc_update_device_async(&halo, sizeof halo, 1);
+  hetc_snapshot(&kSite, Queue(1), &halo, sizeof halo);
+  LaunchKernel(kScale, {}, 1);
+  LaunchKernel(kSlow, {}, 1);
+  EXPECT_TRUE(done);
+  acc_wait(1);
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ size_t MemoryPool::Retire(void* memory) {
   const auto block = used_.extract(reinterpret_cast<uintptr_t>(memory));
   if (block.empty()) return 0;
   const size_t bytes = block.mapped();
-  Markers users = queues_.MarkAll();
+  Markers users = queues_.MarkUnnoticed();
   if (users.empty()) {
     Keep(memory, bytes);
   } else {

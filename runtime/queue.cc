@@ -53,6 +53,10 @@ void HetcQueue::AwaitOthers(const HetcSite* site) const {
   if (async == kHetcAsyncSync) context->queues().Drain(site);
 }
 
+void HetcQueue::AwaitSynchronous(const HetcSite* site) const {
+  if (async != kHetcAsyncSync) context->queues().synchronous().Settle(site);
+}
+
 namespace hetc::runtime {
 
 void SettleChain() {
@@ -85,12 +89,18 @@ std::shared_ptr<Marker> QueueSet::Mark(int64_t async) {
   return found == numbered_.end() ? nullptr : MarkForWait(found->second);
 }
 
-Markers QueueSet::MarkAll() {
+Markers QueueSet::MarkAll() { return MarkEach(MarkForWait); }
+
+Markers QueueSet::MarkUnnoticed() {
+  return MarkEach([](HetcQueue& queue) { return queue.stream->Mark(); });
+}
+
+Markers QueueSet::MarkEach(std::shared_ptr<Marker> (*mark)(HetcQueue& queue)) {
   if (!has_numbered_) return {};
   const std::lock_guard lock(mutex_);
   Markers markers;
   for (auto& [async, queue] : numbered_) {
-    if (auto marker = MarkForWait(queue)) markers.push_back(std::move(marker));
+    if (auto marker = mark(queue)) markers.push_back(std::move(marker));
   }
   return markers;
 }

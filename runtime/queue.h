@@ -40,6 +40,8 @@ struct HetcQueue {
   // Before data leaves the device: a synchronous queue waits for the numbered ones, which may still
   // be using that data.
   void AwaitOthers(const HetcSite* site) const;
+  // Likewise, a numbered queue waits for what another thread has left on the synchronous one.
+  void AwaitSynchronous(const HetcSite* site) const;
 
   hetc::runtime::Context* context;
   int32_t device_type;
@@ -79,9 +81,13 @@ class QueueSet {
   // The end of the present work of one numbered queue, or of each; idle queues have none.
   std::shared_ptr<Marker> Mark(int64_t async);
   Markers MarkAll();
+  // As MarkAll, but it does not count as a wait of the program's (`reads_upload_in_place`).
+  Markers MarkUnnoticed();
   void Drain(const HetcSite* site);
 
  private:
+  Markers MarkEach(std::shared_ptr<Marker> (*mark)(HetcQueue& queue));
+
   Device& device_;
   HetcQueue synchronous_;
   Mutex mutex_;

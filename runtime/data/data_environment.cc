@@ -72,7 +72,10 @@ void DataEnvironment::Exit(const HetcSite* site, HetcQueue& queue,
   const bool must_settle = queue.IsSettledLater();
   queue.NoteExitOf(operands.data());
   const std::lock_guard lock(mutex_);
-  if (!must_settle && TakesShortcuts(queue) && ExitIfStaying(table_, operands)) return;
+  if (!must_settle && TakesShortcuts(queue) &&
+      ExitIfStaying(table_, operands, queue.async == kHetcAsyncSync)) {
+    return;
+  }
   Directive(origin, queue, table_, pool_, operands).Exit();
 }
 

@@ -134,6 +134,8 @@ void Directive::Exit() {
     named_data_ends |= Unused(*mapping) && !part.Has(kHetcImplicit);
   }
   if (named_data_ends) queue_.AwaitOthers(origin_.site);
+  if (std::ranges::any_of(ended, &Mapping::was_left_unsettled))
+    queue_.AwaitSynchronous(origin_.site);
   // An implicit `attach` is of a pointer that the region assigns.
   std::vector<std::pair<Address, Address>> assigned;
   for (const Part& part : parts_) {

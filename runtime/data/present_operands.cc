@@ -49,7 +49,8 @@ bool EnterIfPresent(PresentTable& table, std::span<HetcOperand> operands) {
   return true;
 }
 
-bool ExitIfStaying(PresentTable& table, std::span<const HetcOperand> operands) {
+bool ExitIfStaying(PresentTable& table, std::span<const HetcOperand> operands,
+                   bool is_synchronous) {
   if (operands.size() > kMostOperands) return false;
   std::array<Mapping*, kMostOperands> lowered;
   size_t count = 0;
@@ -61,6 +62,7 @@ bool ExitIfStaying(PresentTable& table, std::span<const HetcOperand> operands) {
       return false;
     }
     --mapping->structured_count;
+    mapping->was_left_unsettled |= is_synchronous;
     lowered[count++] = mapping;
     return true;
   });

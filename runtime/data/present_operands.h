@@ -13,7 +13,7 @@
 namespace hetc::runtime {
 
 bool EnterIfPresent(PresentTable& table, std::span<HetcOperand> operands);
-bool ExitIfStaying(PresentTable& table, std::span<const HetcOperand> operands);
+bool ExitIfStaying(PresentTable& table, std::span<const HetcOperand> operands, bool is_synchronous);
 
 }  // namespace hetc::runtime
 

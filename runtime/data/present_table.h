@@ -40,6 +40,8 @@ struct Mapping {
   size_t element_bytes = SIZE_MAX;
   int64_t structured_count = 0;
   int64_t dynamic_count = 0;
+  // A synchronous construct has left it, and may not have waited for its kernels.
+  bool was_left_unsettled = false;
   std::map<Address, Attachment> attachments;
   // The table's. Any number of mappings may have one key in an index.
   MappingIndex::iterator device_entry;

@@ -69,6 +69,12 @@ std::string DescribeLaunch(const Launch& launch) {
                 launch.loaded->code->shared_bytes);
 }
 
+void NoteDriverShutdown(const HetcSite* site) {
+  static constinit std::atomic<bool> warned = false;
+  if (site == nullptr || warned.exchange(true)) return;
+  Warn(Describe(site) + ": the GPU's driver has shut down, so this and later work is not done");
+}
+
 void FailInKernel(const HetcSite* noticed, const std::string& fault, const char* advice) {
   const std::vector<const HetcSite*> suspects = AllSuspects();
   if (suspects.empty()) {

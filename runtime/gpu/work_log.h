@@ -45,6 +45,10 @@ bool LaunchesBlock(const char* variable);
 // For the message of one that fails.
 [[gnu::cold]] std::string DescribeLaunch(const Launch& launch);
 
+// A call has found that the driver has shut down, as it does while the process ends. That is no
+// error, but if the call was for a directive, this says once that its work is lost.
+void NoteDriverShutdown(const HetcSite* site);
+
 // Fails at the kernel that caused `fault`, which showed in a call at `noticed`. If there are
 // several that may have, it names them, and `advice` on how to tell which.
 [[noreturn]] void FailInKernel(const HetcSite* noticed, const std::string& fault,

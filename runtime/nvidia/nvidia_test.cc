@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <numeric>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "runtime/include/openacc.h"
@@ -245,6 +247,33 @@ TEST_F(Nvidia, ChainedRegionsAreAwaitedOnlyWhenTheHostCouldTell) {
   data.Exit();
   EXPECT_EQ(value, 23);
   hetc_chain_finish();
+}
+
+TEST_F(Nvidia, AQueuedExitFollowsAnotherThreadsChainedRegion) {
+  int value = 1;
+  acc_copyin(&value, sizeof value);
+  Clauses region = {Slice(kCopy, &value, 0, 1)};
+  region.Enter();
+  hetc_chain_next();
+  Bump(region.device(), 1, kHetcAsyncSync);
+  region.Exit();
+  std::thread([&] {
+    acc_set_device_num(0, acc_device_nvidia);
+    acc_copyout_async(&value, sizeof value, 1);
+    acc_wait(1);
+  }).join();
+  hetc_chain_finish();
+  EXPECT_EQ(value, 2);
+}
+
+TEST_F(Nvidia, SaysThatADriverWhichHasShutDownLosesWork) {
+  const auto run = [] {
+    mock_cuda_fail("cuLaunchKernel", cuda::kDeinitialized);
+    LaunchKernel(kScale, {});
+    std::_Exit(0);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "warning: scale.c:1: .*has shut down");
 }
 
 TEST_F(Nvidia, ShutdownGivesAllMemoryBack) {

@@ -66,7 +66,8 @@ void CheckForFault(Result result, const HetcSite* site) {
 }
 
 void Check(Result result, const HetcSite* site, const char* action) {
-  if (result == kSuccess || result == kDeinitialized) return;
+  if (result == kSuccess) return;
+  if (result == kDeinitialized) return NoteDriverShutdown(site);
   CheckForFault(result, site);
   Fail(site, result == kOutOfMemory ? acc_error_out_of_memory : acc_error_execution,
        "%s failed on the GPU: %s", action, Explain(result).c_str());
