@@ -98,6 +98,12 @@ TEST(Process, Traces) {
               "hetc: download emu:0 test.c:7 v bytes=32 async=2\n$");
 }
 
+TEST(Process, ProfilesWhateverALauncherSays) {
+  EXPECT_EXIT((setenv("HETC_PROFILE", "1", 1), setenv("PMI_SIZE", "many", 1), Start(kEmu),
+               std::exit(ScaledValue(2))),
+              ExitedWithCode(3), "hetc: profile of ");
+}
+
 void PrintEvent(acc_prof_info* where, acc_event_info* event, acc_api_info* /*unused*/) {
   std::fprintf(stderr, "[%d", where->event_type);
   if (event->event_type == acc_ev_error) std::fprintf(stderr, " %d", event->error_event.error_code);

@@ -33,6 +33,12 @@ constexpr std::array<Launcher, 5> kLaunchers = {{
     {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE"},
 }};
 
+constexpr std::array<Launcher, 3> kJobLaunchers = {{
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+}};
+
 // With any of these, the user has said where Open MPI's ranks go.
 constexpr std::array kPlacements = {
     "OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_hwloc_base_bind_to_core",
@@ -78,9 +84,6 @@ std::vector<int> CoresOf(pid_t process) {
   return cores;
 }
 
-// Zero if the text starts with none.
-int LeadingNumber(const char* text) { return static_cast<int>(std::strtol(text, nullptr, 10)); }
-
 // The nearest ancestor that is not part of the rank, as a wrapper script is.
 pid_t ProcessOf(const Launcher& launcher) {
   pid_t process = getppid();
@@ -89,7 +92,7 @@ pid_t ProcessOf(const Launcher& launcher) {
     const std::string status = ReadSystemFile(Format("/proc/%d/status", process));
     const size_t at = status.find("\nPPid:");
     if (at == std::string::npos) break;
-    process = LeadingNumber(status.c_str() + at + std::strlen("\nPPid:"));
+    process = NumberAt(status.c_str() + at + std::strlen("\nPPid:"));
   }
   return process;
 }
@@ -105,8 +108,8 @@ void BindToShare(const std::vector<int>& cores, LocalRank rank) {
   std::vector<std::tuple<int, int, int>> places;
   for (const int core : cores) {
     const std::string folder = Format("/sys/devices/system/cpu/cpu%d/topology/", core);
-    places.emplace_back(LeadingNumber(ReadSystemFile(folder + "physical_package_id").c_str()),
-                        LeadingNumber(ReadSystemFile(folder + "core_id").c_str()), core);
+    places.emplace_back(NumberAt(ReadSystemFile(folder + "physical_package_id").c_str()),
+                        NumberAt(ReadSystemFile(folder + "core_id").c_str()), core);
   }
   std::ranges::sort(places);
   const size_t share = places.size() / rank.count;
@@ -117,7 +120,7 @@ void BindToShare(const std::vector<int>& cores, LocalRank rank) {
   const std::unique_ptr<DIR, int (*)(DIR*)> threads(opendir("/proc/self/task"), closedir);
   if (threads == nullptr) return;
   while (const dirent* thread = readdir(threads.get())) {
-    sched_setaffinity(LeadingNumber(thread->d_name), sizeof mask, mask.data());
+    sched_setaffinity(NumberAt(thread->d_name), sizeof mask, mask.data());
   }
 }
 
@@ -129,6 +132,13 @@ LocalRank RankOnNode() {
   const int number = NumberIn(launcher->rank);
   const int count = CountOnNode(std::getenv(launcher->ranks), NumberIn("SLURM_NODEID"));
   return number >= 0 && number < count ? LocalRank{number, count} : LocalRank{};
+}
+
+std::optional<int> RankInJob() {
+  for (const auto& [rank, ranks] : kJobLaunchers) {
+    if (NumberIn(ranks) > 1 && IsSet(rank)) return NumberIn(rank);
+  }
+  return std::nullopt;
 }
 
 int CoresOfRank(int bound, int node, int ranks) {

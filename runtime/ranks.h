@@ -4,6 +4,8 @@
 #ifndef HETC_RUNTIME_RANKS_H_
 #define HETC_RUNTIME_RANKS_H_
 
+#include <optional>
+
 namespace hetc::runtime {
 
 struct LocalRank {
@@ -13,6 +15,8 @@ struct LocalRank {
 
 // Its place among the ranks on this node; the only one if no launcher started it.
 LocalRank RankOnNode();
+// Its number among all the ranks of the job, if there are several.
+std::optional<int> RankInJob();
 
 // The cores of the affinity mask that are this process's to fill. Where Open MPI has bound it to
 // one core unasked, this first binds its threads to an equal share of the launcher's cores.

@@ -1,25 +1,18 @@
 #include "runtime/checks/checker.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
 #include <utility>
 
+#include "runtime/cpu/machine.h"
 #include "runtime/error.h"
 
 namespace hetc::runtime::checks {
 namespace {
 
 bool Has(const HetcAccess* access, HetcAccessFlags flag) { return (access->flags & flag) != 0; }
-
-bool IsMapped(Address begin, size_t bytes) {
-  const size_t offset = begin % getpagesize();
-  return msync(PointerTo(begin - offset), bytes + offset, MS_ASYNC) == 0;
-}
 
 }  // namespace
 
@@ -55,7 +48,7 @@ const char* Checker::HostCopy(Region& region, Address address, size_t bytes) con
   if (!checks_.stale || offset + bytes > region.mirrored_bytes) return nullptr;
   Shadow& shadow = region.shadow();
   if (std::exchange(shadow.launch, launch_) != launch_) {
-    shadow.has_host = IsMapped(region.host, region.mirrored_bytes);
+    shadow.has_host = IsInMemory(PointerTo(region.host), region.mirrored_bytes);
   }
   return shadow.has_host ? static_cast<const char*>(PointerTo(region.host + offset)) : nullptr;
 }

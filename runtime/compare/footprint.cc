@@ -1,8 +1,5 @@
 #include "runtime/compare/footprint.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -11,18 +8,13 @@
 #include <utility>
 
 #include "runtime/context.h"
+#include "runtime/cpu/machine.h"
 #include "runtime/managed/managed_heap.h"
 #include "runtime/program.h"
 #include "runtime/queue.h"
 
 namespace hetc::runtime::compare {
 namespace {
-
-// With shared memory nothing checks a clause, which may name more than there is, or what is freed.
-bool IsInMemory(Address begin, size_t bytes) {
-  const size_t before = begin % getpagesize();
-  return msync(PointerTo(begin - before), before + bytes, MS_ASYNC) == 0;
-}
 
 bool MayHoldPointers(const Piece& piece) {
   return std::ranges::none_of(piece.views, [&](const View& view) {
@@ -132,7 +124,8 @@ void Footprint::AddRange(const Piece& model) {
   for (Address at = model.device; at < end;) {
     const auto next = by_end_.upper_bound(at);
     const Address taken = next != by_end_.end() ? std::min(next->second->device, end) : end;
-    if (at < taken && (!shares_memory_ || IsInMemory(at, taken - at))) {
+    // With shared memory nothing checks a clause: it may name more than there is, or what is freed.
+    if (at < taken && (!shares_memory_ || IsInMemory(PointerTo(at), taken - at))) {
       Piece& piece = pieces_.emplace_back(model);
       for (Address* address : {&piece.device, &piece.host, &piece.in_host_run}) {
         *address += at - model.device;

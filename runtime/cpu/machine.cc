@@ -1,6 +1,7 @@
 #include "runtime/cpu/machine.h"
 
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -87,6 +88,11 @@ size_t PhysicalMemoryBytes() {
   return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
 }
 
+bool IsInMemory(void* begin, size_t bytes) {
+  const size_t before = reinterpret_cast<uintptr_t>(begin) % getpagesize();
+  return msync(static_cast<char*>(begin) - before, before + bytes, MS_ASYNC) == 0;
+}
+
 void StartThread(void* (*body)(void*), void* argument) {
   constexpr size_t kMiB = size_t{1} << 20;
   rlimit limit = {};
@@ -111,16 +117,12 @@ void StartThread(void* (*body)(void*), void* argument) {
 }  // namespace hetc::runtime
 
 int32_t hetc_cpu_level() {
-#ifdef __x86_64__
   static const int32_t level = [] {
     __builtin_cpu_init();
     if (__builtin_cpu_supports("x86-64-v4")) return 4;
     return __builtin_cpu_supports("x86-64-v3") ? 3 : 1;
   }();
   return level;
-#else
-  return 1;
-#endif
 }
 
 int64_t hetc_cpu_cache_bytes() { return hetc::runtime::SharedCacheBytes(); }

@@ -14,6 +14,8 @@ int UsableCores();
 // The tightest CPU quota, in whole cores, of `group` and its parents under `root`; zero if none.
 int CgroupCores(const std::string& root, std::string group);
 size_t PhysicalMemoryBytes();
+// Whether every page of the range is mapped.
+bool IsInMemory(void* begin, size_t bytes);
 // Of the largest cache that a core has to itself, and of those that the usable cores share.
 int64_t OwnCacheBytes();
 int64_t SharedCacheBytes();

@@ -1,5 +1,5 @@
 // The emulated GPU as CUDA and HIP programs see it: what their kernels call, and what the library
-// in runtime/cudart builds their API from. It extends the last part of runtime/abi.h.
+// in runtime/emu_api builds their API from. It extends the last part of runtime/abi.h.
 
 #ifndef HETC_RUNTIME_EMU_GRID_ABI_H_
 #define HETC_RUNTIME_EMU_GRID_ABI_H_

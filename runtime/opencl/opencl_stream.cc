@@ -1,7 +1,7 @@
 #include "runtime/opencl/opencl_stream.h"
 
 #include <algorithm>
-#include <cinttypes>
+#include <cstdint>
 #include <cstdio>
 #include <deque>
 #include <string>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/error.h"
+#include "runtime/gpu/work_log.h"
 #include "runtime/opencl/kernel_abi.h"
 #include "runtime/opencl/kernel_output.h"
 
@@ -92,14 +93,7 @@ class CommandQueue {
       return api.clEnqueueNDRangeKernel(handle_, kernel.handle, 3, nullptr, all, group, 0, nullptr,
                                         event);
     });
-    if (result != CL_SUCCESS) {
-      Check(result, site,
-            Format("the launch of %" PRId64 ",%" PRId64 ",%" PRId64 " gangs of %" PRId64
-                   " workers, %" PRId64 " lanes and %" PRId64 " shared bytes",
-                   sizes.gangs[0], sizes.gangs[1], sizes.gangs[2], sizes.workers, sizes.lanes,
-                   launch.loaded->code->shared_bytes)
-                .c_str());
-    }
+    if (result != CL_SUCCESS) Check(result, site, DescribeLaunch(launch).c_str());
     last_kernel_ = site;
   }
 

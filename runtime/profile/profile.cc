@@ -13,16 +13,10 @@
 
 #include "runtime/cpu/running_kernel.h"
 #include "runtime/error.h"
+#include "runtime/ranks.h"
 
 namespace hetc::runtime::profile {
 namespace {
-
-// The variables in which MPI's launchers give a rank, and the number of ranks.
-constexpr std::pair<const char*, const char*> kRankVariables[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-};
 
 // Asking a device whether work is done takes time, so that is left until there is this much.
 constexpr size_t kMostPending = 256;
@@ -128,14 +122,6 @@ class Profile {
 // Launches that were put off run inside a later one, whose time starts after them.
 constinit thread_local double chain_end = 0;
 
-std::optional<int64_t> Rank() {
-  for (const auto& [rank, size] : kRankVariables) {
-    if (IntegerFromEnvironment(size, 0, INT32_MAX) > 1)
-      return IntegerFromEnvironment(rank, 0, INT32_MAX);
-  }
-  return std::nullopt;
-}
-
 void Place(Activity& activity, const Origin& origin) {
   activity.place = Describe(origin.site);
   activity.device = Format("%s:%d", DeviceTypeName(origin.device_type), origin.device_number);
@@ -157,7 +143,7 @@ void Start() {
     const std::unique_ptr<char, void (*)(void*)> folder(get_current_dir_name(), std::free);
     if (folder != nullptr) path = folder.get() + ("/" + path);
   }
-  Profile::current = new Profile(path, {Rank()});
+  Profile::current = new Profile(path, {RankInJob()});
   pthread_atfork(nullptr, nullptr, [] { Profile::current = Profile::current->ForChild(); });
   std::atexit(Finish);
   is_on = events_watched = true;
