@@ -28,11 +28,13 @@ void FreeAligned(void** object) {
 }  // namespace
 
 // `form` is w and l for one object, and a for arrays.
-#define OPERATOR_NEW(form)                                                                  \
-  void* EXPORT(_Zn##form##m)(size_t size) { return AllocateBytes(size); }                   \
-  void* EXPORT(_Zn##form##mRKSt9nothrow_t)(size_t size, void*) { return malloc(size + 1); } \
-  void* EXPORT(_Zn##form##mSt11align_val_t)(size_t size, size_t alignment) {                \
-    return AllocateAligned(size, alignment);                                                \
+#define OPERATOR_NEW(form)                                                   \
+  void* EXPORT(_Zn##form##m)(size_t size) { return AllocateBytes(size); }    \
+  void* EXPORT(_Zn##form##mRKSt9nothrow_t)(size_t size, void*) {             \
+    return malloc(Max<size_t>(size, 1));                                     \
+  }                                                                          \
+  void* EXPORT(_Zn##form##mSt11align_val_t)(size_t size, size_t alignment) { \
+    return AllocateAligned(size, alignment);                                 \
   }
 #define OPERATOR_DELETE(form)                                                               \
   void EXPORT(_Zd##form##Pv)(void* object) { free(object); }                                \

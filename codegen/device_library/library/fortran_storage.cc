@@ -91,7 +91,7 @@ void Reallocate(Descriptor& to, const Descriptor& from, bool takes_type, int opt
                        (takes_type ? from : to).element_size, (takes_type ? from : to).derived());
   if ((options & kIsUndefined) == 0) VisitElements(ComponentTask::kDestroy, to);
   if (takes_type) TakeType(to, from);
-  if (to.base == nullptr || !Conforms(to, from)) TakeBounds(to, from);
+  TakeBounds(to, from);
   if (to.base != nullptr) free(to.base);
   to.SetContiguousStrides();
   to.base = staged;

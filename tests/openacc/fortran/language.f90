@@ -11,6 +11,7 @@ program language
   call array_intrinsics(opaque(13), opaque(7))
   call scalar_intrinsics(opaque(37))
   call characters(opaque(37))
+  call reallocation()
   grid = 0
   call assumed_shape(grid(2:8:3, 8:1:-2))
   call check('2.6.2 an assumed-shape array with strides', pack(grid(2:8:3, 8:1:-2), .true.), &
@@ -27,6 +28,26 @@ program language
   call finish()
 
 contains
+
+  subroutine reallocation()
+    integer :: facts(2)
+    !$acc serial copyout(facts)
+    call assign_longer_strings(facts)
+    !$acc end serial
+    call check('2.15.1 another length brings the other bounds', facts, [5, 3])
+  end subroutine
+
+  subroutine assign_longer_strings(facts)
+    !$acc routine seq
+    integer, intent(out) :: facts(2)
+    character(:), allocatable :: a(:), b(:)
+    allocate (character(2) :: a(0:1))
+    allocate (character(3) :: b(5:6))
+    b(:) = 'abc'
+    a = b
+    facts(1) = lbound(a, 1)
+    facts(2) = len(a)
+  end subroutine
 
   subroutine array_syntax(n)
     integer, intent(in) :: n
