@@ -54,6 +54,8 @@ test_ptx() {
   same "$(fat_binary_in small.o)" "elf:sm_75 elf:sm_90 ptx:sm_75"
   is_quiet hetc "${bare[@]}" -c small.cu $archs --cuda-include-ptx=sm_90 --offload-compress -g -O2
   same "$(fat_binary_in small.o)" "elf:sm_80 elf:sm_90 ptx:sm_90"
+  is_quiet hetc "${bare[@]}" -c small.cu $archs --no-cuda-include-ptx=all --cuda-include-ptx=sm_90
+  same "$(fat_binary_in small.o)" "elf:sm_80 elf:sm_90 ptx:sm_90"
   is_quiet hetc "${bare[@]}" -fgpu-rdc -foffload-lto -g -fPIC -shared small.cu --offload-arch=sm_75
   same "$(fat_binary_in a.out)" "elf:sm_75 ptx:sm_75"
 }

@@ -2,6 +2,7 @@
 // binary a bundle of them.
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -68,6 +69,15 @@ class TakenOptions final : public Invocation {
 
 llvm::StringRef ProcessorOf(llvm::StringRef arch) { return arch.split(':').first; }
 
+// Nothing unless `arch` is a valid target ID. Clang's functions take no other.
+std::optional<std::string> CanonicalTargetId(llvm::StringRef arch) {
+  if (arch.contains("::") || arch.ends_with(":")) return std::nullopt;
+  llvm::StringMap<bool> features;
+  const auto processor = clang::parseTargetID(llvm::Triple(kTriple), arch, &features);
+  if (!processor) return std::nullopt;
+  return clang::getCanonicalTargetID(*processor, features);
+}
+
 // As LLVM spells them: "+xnack" for "gfx90a:xnack+".
 std::string FeaturesOf(llvm::StringRef arch) {
   Words features;
@@ -127,7 +137,9 @@ class CodeObjectToolchain : public DeviceToolchain {
   }
 
   bool Serves(llvm::StringRef compiled, llvm::StringRef linked) const override {
-    return clang::isCompatibleTargetID(compiled, linked);
+    // They may be spelled as an object has them.
+    return CanonicalTargetId(compiled) && CanonicalTargetId(linked) &&
+           clang::isCompatibleTargetID(compiled, linked);
   }
 
   absl::StatusOr<std::vector<File>> MakeImage(ActionBuilder& builder,
@@ -188,14 +200,9 @@ class AmdgpuTarget final : public Target {
     if (llvm::AMDGPU::parseArchAMDGCN(ProcessorOf(arch)) == llvm::AMDGPU::GK_NONE) {
       return absl::NotFoundError("unknown AMD arch '" + arch.str() + "'");
     }
-    const llvm::Triple triple(kTriple);
-    llvm::StringMap<bool> features;
-    if (!arch.contains("::") && !arch.ends_with(":")) {
-      if (const auto processor = clang::parseTargetID(triple, arch, &features)) {
-        return clang::getCanonicalTargetID(*processor, features);
-      }
-    }
-    const auto known = clang::getAllPossibleTargetIDFeatures(triple, ProcessorOf(arch));
+    if (const std::optional<std::string> canonical = CanonicalTargetId(arch)) return *canonical;
+    const auto known =
+        clang::getAllPossibleTargetIDFeatures(llvm::Triple(kTriple), ProcessorOf(arch));
     return Failure("invalid target ID '" + arch + "': " + ProcessorOf(arch) +
                    (known.empty() ? " has no features"
                                   : " takes ':" + llvm::join(known, "+', ':") +

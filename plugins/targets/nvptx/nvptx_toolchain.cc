@@ -17,8 +17,10 @@ bool IncludesPtx(const std::string& arch, const Invocation& invocation) {
     const Words archs = invocation.Values(option);
     return llvm::is_contained(archs, arch) || llvm::is_contained(archs, "all");
   };
-  const bool is_wanted = lists("--cuda-include-ptx=") || arch == kPortableNvidiaArch;
-  return !lists("--no-cuda-include-ptx=") && is_wanted;
+  constexpr const char* kYes = "--cuda-include-ptx=";
+  constexpr const char* kNo = "--no-cuda-include-ptx=";
+  if (lists(kNo)) return lists(kYes) && invocation.Flag(kYes, kNo);
+  return lists(kYes) || arch == kPortableNvidiaArch;
 }
 
 bool NeedsDeviceRuntime(const DeviceCode& code) {
