@@ -13,11 +13,13 @@ namespace hetc::codegen {
 // Defines, with internal linkage, the runtime functions that `module` calls and the library has.
 // What it adds calls only printf, malloc, free, LLVM's intrinsics and the float and double
 // functions of libm. Other declarations that are in use stay, for the caller to report. A throw
-// ends the program, and the caller has already turned each `invoke` into a call.
+// ends the program, and the caller has already turned each `invoke` into a call. The caller also
+// drops the host's attributes, which the definitions have.
 llvm::Error LinkDeviceLibrary(llvm::Module& module);
 
 // Removes the type x86_fp80 from `module`. Memory keeps the host's layout, and arithmetic becomes
-// calls into the library, which this links. It runs after LinkDeviceLibrary.
+// calls into the library, which this links. It runs after LinkDeviceLibrary, on code without
+// constrained floating-point intrinsics.
 //
 //   %sum = fadd x86_fp80 %a, %b    becomes    a call that takes and gives their bits
 void SoftenLongDouble(llvm::Module& module);

@@ -5,13 +5,13 @@
 
 #include "codegen/device_library/device_library.h"
 #include "codegen/device_library/embedded_library.h"
+#include "codegen/device_library/link_bitcode.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/Linker/Linker.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -25,10 +25,6 @@ namespace {
 
 // Under its own name, an internal `memcpy` would capture the calls that a back end makes.
 constexpr char kExportPrefix[] = "hetc_device_";
-
-// Attributes that tell how the library was compiled, and would keep it from being inlined.
-constexpr const char* kBuildAttributes[] = {"no-builtins", "no-jump-tables", "target-cpu",
-                                            "target-features", "tune-cpu"};
 
 // A function that takes a stream, and the one that does the same without.
 struct StreamFunction {
@@ -168,28 +164,14 @@ void Internalize(llvm::Module& module, const llvm::StringSet<>& names) {
     global.setComdat(nullptr);
     // Frees the name, which a later request must be able to declare.
     global.setName(global.getName().str() + "_linked");
-    if (auto* function = llvm::dyn_cast<llvm::Function>(&global)) {
-      for (const char* attribute : kBuildAttributes) function->removeFnAttr(attribute);
-    }
   }
-}
-
-// Keeps the library's module flags and its spelling of the triple from clashing with the program's.
-llvm::Error Conform(llvm::Module& library, const llvm::Module& module) {
-  if (llvm::Error error = library.materializeMetadata()) return error;
-  while (!library.named_metadata_empty()) {
-    library.eraseNamedMetadata(&*library.named_metadata_begin());
-  }
-  library.setTargetTriple(module.getTargetTriple());
-  library.setDataLayout(module.getDataLayout());
-  return llvm::Error::success();
 }
 
 }  // namespace
 
 llvm::Expected<std::unique_ptr<llvm::Module>> OpenLibrary(llvm::LLVMContext& context) {
   const llvm::StringRef bitcode(kLibraryBitcode, kLibraryBitcodeSize);
-  return llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(bitcode, "device library"), context);
+  return llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(bitcode, "the device library"), context);
 }
 
 const llvm::Function* FindExport(const llvm::Module& library, const llvm::Twine& name) {
@@ -202,10 +184,9 @@ llvm::Error LinkExports(llvm::Module& module) {
     llvm::Expected<std::unique_ptr<llvm::Module>> library = OpenLibrary(module.getContext());
     if (!library) return library.takeError();
     if (!RequestExports(module, **library)) break;
-    if (llvm::Error error = Conform(**library, module)) return error;
-    if (llvm::Linker::linkModules(module, std::move(*library), llvm::Linker::LinkOnlyNeeded,
-                                  Internalize)) {
-      return llvm::createStringError("cannot link the device library");
+    if (llvm::Error error =
+            LinkBitcode(module, std::move(*library), llvm::Linker::LinkOnlyNeeded, Internalize)) {
+      return error;
     }
   }
   return llvm::Error::success();

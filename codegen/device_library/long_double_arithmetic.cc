@@ -27,7 +27,6 @@ llvm::StringRef OperationName(const llvm::Instruction& instruction) {
     if (!llvm::Intrinsic::isOverloaded(call->getIntrinsicID())) return "";
     llvm::StringRef name = llvm::Intrinsic::getBaseName(call->getIntrinsicID());
     name.consume_front("llvm.");
-    name.consume_front("experimental.constrained.");
     return name;
   }
   const bool computes = instruction.isUnaryOp() || instruction.isBinaryOp() ||
@@ -47,8 +46,7 @@ class Lowering {
 
   Value* Lower() {
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction_);
-    Values operands(call != nullptr ? call->args() : instruction_.operands());
-    llvm::erase_if(operands, [](Value* operand) { return operand->getType()->isMetadataTy(); });
+    const Values operands(call != nullptr ? call->args() : instruction_.operands());
     auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction_.getType());
     if (vector == nullptr) return LowerScalar(operands, instruction_.getType());
     Value* result = llvm::PoisonValue::get(vector);
@@ -66,7 +64,7 @@ class Lowering {
  private:
   Value* LowerScalar(const Values& operands, Type* type) {
     Value* x = operands.front();
-    if (name_.starts_with("fcmp")) return Compare(operands);
+    if (name_ == "fcmp") return Compare(operands);
     if (name_ == "fpext" || name_ == "fptrunc") return ConvertFloat(x, type);
     if (name_.ends_with("itofp")) return FromInteger(x, name_ == "sitofp");
     if (name_.starts_with("fpto")) return ToInteger(x, type, name_.starts_with("fptosi"));
@@ -114,10 +112,7 @@ class Lowering {
 
   // A predicate is the set of the orderings that satisfy it.
   Value* Compare(const Values& operands) {
-    const auto* strict = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&instruction_);
-    const unsigned predicate = strict != nullptr
-                                   ? strict->getPredicate()
-                                   : llvm::cast<llvm::FCmpInst>(instruction_).getPredicate();
+    const unsigned predicate = llvm::cast<llvm::FCmpInst>(instruction_).getPredicate();
     Value* ordering = Call("compare", operands, builder_.getInt32Ty());
     return builder_.CreateIsNotNull(builder_.CreateAnd(ordering, predicate));
   }

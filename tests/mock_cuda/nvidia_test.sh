@@ -11,6 +11,26 @@ test_list_devices() {
   prints '^nvidia +- +- +none: .*CUDA_ERROR_NO_DEVICE' env MOCK_CUDA_CHIPS= hetc --list-devices
 }
 
+test_routines_that_are_not_inlined() {
+  local build=(hetc -fopenacc -O2 --offload-arch=sm_80 --cuda-path=none r.c)
+  cat >r.c <<'END'
+int printf(const char*, ...);
+#pragma acc routine seq
+int f(int (*print)(const char*, ...), int n) {
+  int a[n + 1];
+  for (int i = 0; i <= n; ++i) a[i] = print ? print("x") : i;
+  return n == 0 ? 0 : a[f(print, n - 1) % n] + f(print, n / 2);
+}
+int main(int n, char** v) {
+#pragma acc serial copy(n)
+  n = f(PRINT, n);
+  return n;
+}
+END
+  is_quiet "${build[@]}" -DPRINT=0
+  refuses '^r.c:9: error: .*address of printf' "${build[@]}" -DPRINT=printf -o other
+}
+
 test_errors_name_their_cause_and_line() {
   is_quiet hetc -fopenacc -O2 --offload-arch=emu,sm_90 --cuda-path=none faults.c
   export ACC_DEVICE_TYPE=nvidia

@@ -1,14 +1,9 @@
 #include "plugins/targets/amdgpu/code_object.h"
 
 #include "codegen/gpu/device_program.h"
-#include "codegen/kernel_form.h"
 #include "codegen/optimize.h"
-#include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
-#include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/Verifier.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
@@ -18,6 +13,7 @@
 #include "plugins/targets/amdgpu/address_spaces.h"
 #include "plugins/targets/amdgpu/atomics.h"
 #include "plugins/targets/amdgpu/rocm_libraries.h"
+#include "plugins/targets/lowering/code_generator.h"
 
 namespace hetc::amdgpu {
 namespace {
@@ -129,18 +125,6 @@ void AssumeConvergence(llvm::Module& device) {
   }
 }
 
-void Internalize(llvm::Module& device) {
-  for (llvm::GlobalObject& object : device.global_objects()) {
-    const auto* function = llvm::dyn_cast<llvm::Function>(&object);
-    if (object.isDeclaration() || object.hasAppendingLinkage() ||
-        (function != nullptr && codegen::IsKernel(*function))) {
-      continue;
-    }
-    object.setLinkage(llvm::GlobalValue::InternalLinkage);
-    object.setComdat(nullptr);
-  }
-}
-
 llvm::Error Lower(codegen::DeviceProgram& program, const Settings& settings,
                   llvm::TargetMachine& machine) {
   llvm::Module& device = *program.device;
@@ -158,41 +142,28 @@ llvm::Error Lower(codegen::DeviceProgram& program, const Settings& settings,
   LowerAtomics(device, settings);
   AssumeConvergence(device);
   if (llvm::Error error = LinkRocmLibraries(device, settings)) return error;
-  Internalize(device);
-  std::string faults;
-  if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(device, &stream)) {
-    return llvm::createStringError("internal error: the code for AMD is invalid: " + faults);
-  }
+  plugins::InternalizeAllButKernels(device);
+  if (llvm::Error error = plugins::VerifyDeviceCode(device, "AMD")) return error;
   codegen::RunPasses(device, "default<O3>", &machine);
   AddFloatsInHardware(device, *machine.getMCSubtargetInfo());
   return llvm::Error::success();
 }
 
-std::string Emit(llvm::Module& device, llvm::TargetMachine& machine, llvm::CodeGenFileType type) {
-  llvm::SmallString<0> bytes;
-  llvm::raw_svector_ostream stream(bytes);
-  llvm::legacy::PassManager passes;
-  machine.addPassesToEmitFile(passes, stream, nullptr, type);
-  passes.run(device);
-  return bytes.str().str();
-}
-
 absl::StatusOr<std::string> MakeCodeObject(llvm::Module& device, llvm::TargetMachine& machine,
                                            const plugins::DeviceLink& link) {
   if (link.prints_assembly || link.save_temps) {
-    // Code generation changes the module that it reads.
-    const std::string text =
-        Emit(*llvm::CloneModule(device), machine, llvm::CodeGenFileType::AssemblyFile);
-    if (link.prints_assembly) llvm::errs() << text;
-    if (link.save_temps) HETC_RETURN_IF_ERROR(plugins::WriteFile(link.file_prefix + ".s", text));
+    llvm::Expected<std::string> text = plugins::GenerateCode(*llvm::CloneModule(device), machine,
+                                                             llvm::CodeGenFileType::AssemblyFile);
+    if (!text) return ToStatus(text.takeError());
+    if (link.prints_assembly) llvm::errs() << *text;
+    if (link.save_temps) HETC_RETURN_IF_ERROR(plugins::WriteFile(link.file_prefix + ".s", *text));
   }
+  llvm::Expected<std::string> bytes =
+      plugins::GenerateCode(device, machine, llvm::CodeGenFileType::ObjectFile);
+  if (!bytes) return ToStatus(bytes.takeError());
   const std::string object = link.file_prefix + ".device.o";
   const std::string code_object = link.file_prefix + ".hsaco";
-  HETC_RETURN_IF_ERROR(
-      plugins::WriteFile(object, Emit(device, machine, llvm::CodeGenFileType::ObjectFile)));
-  if (device.getContext().getDiagHandlerPtr()->HasErrors) {
-    return Failure("cannot compile the kernels for " + link.arch);
-  }
+  HETC_RETURN_IF_ERROR(plugins::WriteFile(object, *bytes));
   plugins::Words command = LinkerCommand(code_object);
   command.push_back(object);
   if (link.verbose) {
@@ -214,23 +185,18 @@ std::vector<std::string> LinkerCommand(const std::string& output) {
 
 absl::StatusOr<std::unique_ptr<llvm::Module>> BuildImage(const plugins::DeviceLink& link,
                                                          const Settings& settings) {
-  const llvm::Triple triple(kTriple);
-  std::string reason;
-  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, reason);
-  if (target == nullptr) return Failure(reason);
-  const std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
-      triple, settings.processor,
-      "+wavefrontsize" + std::to_string(settings.wavefront_size) + "," + settings.features,
-      llvm::TargetOptions(), llvm::Reloc::PIC_, std::nullopt, llvm::CodeGenOptLevel::Aggressive));
-
+  auto machine = plugins::CreateGpuMachine(
+      kTriple, settings.processor,
+      "+wavefrontsize" + std::to_string(settings.wavefront_size) + "," + settings.features);
+  if (!machine) return ToStatus(machine.takeError());
   const AmdGpu gpu(settings);
   auto program = codegen::LinkDeviceProgram(link.bitcode, gpu, *link.context, *link.host);
   if (!program) return ToStatus(program.takeError());
   HETC_RETURN_IF_ERROR(link.run_passes(*program->device));
   std::string binary;
   if (!program->kernels.empty()) {
-    HETC_RETURN_IF_ERROR(ToStatus(Lower(*program, settings, *machine)));
-    HETC_ASSIGN_OR_RETURN(code_object, MakeCodeObject(*program->device, *machine, link));
+    HETC_RETURN_IF_ERROR(ToStatus(Lower(*program, settings, **machine)));
+    HETC_ASSIGN_OR_RETURN(code_object, MakeCodeObject(*program->device, **machine, link));
     binary = std::move(code_object);
   }
   codegen::AddImage(*program, gpu, {link.arch, binary});

@@ -1,21 +1,19 @@
 #include "plugins/targets/amdgpu/rocm_libraries.h"
 
 #include <bit>
-#include <memory>
 #include <string>
 #include <utility>
 
-#include "codegen/device_code.h"
-#include "codegen/kernel_form.h"
+#include "codegen/device_library/link_bitcode.h"
 #include "codegen/math_calls.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Linker/Linker.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/TargetParser/TargetParser.h"
 #include "llvm/Transforms/Utils/AMDGPUEmitPrintf.h"
 #include "plugins/status.h"
+#include "plugins/targets/lowering/callers.h"
 
 namespace hetc::amdgpu {
 
@@ -25,21 +23,13 @@ extern const size_t kLibraryBitcodeSize;
 
 namespace {
 
+using plugins::ErrorAtUse;
+
 constexpr char kAdapterPrefix[] = "hetc_amd_";
 
 // Attributes that tell how the adapters were compiled.
 constexpr const char* kHostAttributes[] = {"no-builtins", "target-cpu", "target-features",
                                            "tune-cpu"};
-
-// An error at the first construct that reaches `function`.
-llvm::Error ErrorAtUse(llvm::Function& function, const llvm::Twine& message) {
-  for (const llvm::Function* kernel : codegen::KernelsOf(*function.getParent())) {
-    codegen::ConstantSet roots;
-    roots.insert(kernel);
-    if (codegen::ReachedFrom(roots).contains(&function)) return codegen::ErrorIn(*kernel, message);
-  }
-  return codegen::ErrorIn(function, message);
-}
 
 // What keeps the host from formatting the call's arguments, or nothing.
 llvm::StringRef ObstacleIn(const llvm::CallInst& call) {
@@ -58,13 +48,9 @@ llvm::StringRef ObstacleIn(const llvm::CallInst& call) {
 }
 
 llvm::Error LowerPrintf(llvm::Function& printf) {
-  for (llvm::User* user : llvm::to_vector(printf.users())) {
-    auto* call = llvm::dyn_cast<llvm::CallInst>(user);
-    if (call == nullptr || call->getCalledOperand() != &printf) {
-      return ErrorAtUse(printf,
-                        "this construct takes the address of printf, which an AMD GPU has "
-                        "only as a call");
-    }
+  auto calls = plugins::OnlyCallsOf(printf);
+  if (!calls) return calls.takeError();
+  for (llvm::CallInst* call : *calls) {
     if (const llvm::StringRef obstacle = ObstacleIn(*call); !obstacle.empty()) {
       return ErrorAtUse(*call->getFunction(), "this construct calls printf with " + obstacle +
                                                   ", which an AMD GPU cannot print");
@@ -81,21 +67,6 @@ llvm::Error LowerPrintf(llvm::Function& printf) {
     call->eraseFromParent();
   }
   return llvm::Error::success();
-}
-
-// Links what `device` calls. The library's module flags are not to clash with the program's.
-llvm::Error Link(llvm::Module& device, std::unique_ptr<llvm::Module> library) {
-  if (llvm::Error error = library->materializeMetadata()) return error;
-  while (!library->named_metadata_empty()) {
-    library->eraseNamedMetadata(&*library->named_metadata_begin());
-  }
-  library->setTargetTriple(device.getTargetTriple());
-  library->setDataLayout(device.getDataLayout());
-  const std::string name = library->getModuleIdentifier();
-  if (!llvm::Linker::linkModules(device, std::move(library), llvm::Linker::LinkOnlyNeeded)) {
-    return llvm::Error::success();
-  }
-  return llvm::createStringError("cannot link " + name);
 }
 
 // As in "__ocml_sin_f32" for "sinf".
@@ -151,7 +122,7 @@ llvm::Error AdaptLibraryCalls(llvm::Module& device) {
       function.setName(NameInOcml(name));
     }
   }
-  if (llvm::Error error = Link(device, std::move(*adapters))) return error;
+  if (llvm::Error error = codegen::LinkBitcode(device, std::move(*adapters))) return error;
   for (llvm::Function& function : device) {
     for (const char* attribute : kHostAttributes) function.removeFnAttr(attribute);
   }
@@ -170,11 +141,7 @@ llvm::Error LinkRocmLibraries(llvm::Module& device, const Settings& settings) {
                                      plugins::MessageOf(settings.libraries.status()));
     }
     const std::string path = *settings.libraries + "/" + name + ".bc";
-    auto file = llvm::MemoryBuffer::getFile(path);
-    if (!file) return llvm::createFileError(path, file.getError());
-    auto library = llvm::getOwningLazyBitcodeModule(std::move(*file), device.getContext());
-    if (!library) return llvm::createFileError(path, library.takeError());
-    if (llvm::Error error = Link(device, std::move(*library))) return error;
+    if (llvm::Error error = codegen::LinkBitcodeFile(device, path)) return error;
     if (llvm::Function* missing = FirstWanted(device, prefix)) {
       return ErrorAtUse(*missing, "this construct needs '" + missing->getName() + "', which '" +
                                       path + "' lacks; install a newer ROCm");

@@ -1,9 +1,8 @@
 // Makes the mapped kernels of `emu` tell the runtime (runtime/checks/check_abi.h) what they touch
 // and which iteration they are in. The runtime alone decides what it checks.
 //
-//   %x = load float, ptr %p     =>     call @hetc_emu_access(ptr @access, ptr %p, i64 4, ptr %a,
-//   null)
-//                                      %x = load float, ptr %p
+//   %x = load i8, ptr %p    =>    call @hetc_emu_access(ptr @access, ptr %p, i64 1, ptr %a, null)
+//                                 %x = load i8, ptr %p
 
 #ifndef HETC_PLUGINS_TARGETS_EMU_CHECKS_H_
 #define HETC_PLUGINS_TARGETS_EMU_CHECKS_H_

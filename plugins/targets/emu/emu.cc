@@ -7,7 +7,6 @@
 #include "codegen/gpu/device_program.h"
 #include "codegen/kernel_form.h"
 #include "codegen/optimize.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -15,6 +14,7 @@
 #include "plugins/target.h"
 #include "plugins/targets/emu/checks.h"
 #include "plugins/targets/emu/emu_toolchain.h"
+#include "plugins/targets/lowering/code_generator.h"
 #include "runtime/emu/grid_abi.h"
 
 namespace hetc::plugins {
@@ -92,18 +92,6 @@ void RedirectTraps(llvm::Module& device) {
   }
 }
 
-void PrintAssembly(const llvm::Module& device, llvm::TargetMachine& machine) {
-  llvm::SmallString<0> text;
-  llvm::raw_svector_ostream out(text);
-  // Code generation changes the module that it reads.
-  const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(device);
-  llvm::legacy::PassManager passes;
-  if (!machine.addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
-    passes.run(*copy);
-  }
-  llvm::errs() << text;
-}
-
 class EmuTarget : public Target {
  public:
   llvm::StringRef Name() const override { return "emu"; }
@@ -142,7 +130,12 @@ class EmuTarget : public Target {
     WatchAccesses(*program->device);
     codegen::RunPasses(*program->device, "function(instcombine<no-verify-fixpoint>,simplifycfg)",
                        link.host);
-    if (link.prints_assembly) PrintAssembly(*program->device, *link.host);
+    if (link.prints_assembly) {
+      llvm::Expected<std::string> text = GenerateCode(
+          *llvm::CloneModule(*program->device), *link.host, llvm::CodeGenFileType::AssemblyFile);
+      if (!text) return ToStatus(text.takeError());
+      llvm::errs() << *text;
+    }
     if (llvm::Linker::linkModules(*program->host, std::move(program->device))) {
       return Failure("cannot link the kernels for 'emu'");
     }

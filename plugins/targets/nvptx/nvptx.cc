@@ -83,35 +83,25 @@ class NvptxTarget : public Target {
 
   absl::StatusOr<std::unique_ptr<llvm::Module>> LinkDeviceCode(
       const DeviceLink& link) const override {
-    llvm::Expected<std::unique_ptr<llvm::Module>> image = BuildImage(link);
-    if (!image) return ToStatus(image.takeError());
-    return std::move(*image);
-  }
-
- private:
-  llvm::Expected<std::unique_ptr<llvm::Module>> BuildImage(const DeviceLink& link) const {
     std::optional<CudaToolkit> toolkit;
-    if (llvm::Error error = CudaToolkit::Find(cuda_path_).moveInto(toolkit)) return error;
+    HETC_RETURN_IF_ERROR(ToStatus(CudaToolkit::Find(cuda_path_).moveInto(toolkit)));
     const NvidiaGpu gpu;
     auto program = codegen::LinkDeviceProgram(link.bitcode, gpu, *link.context, *link.host);
-    if (!program) return program.takeError();
-    if (const absl::Status status = link.run_passes(*program->device); !status.ok()) {
-      return llvm::createStringError(MessageOf(status));
-    }
+    if (!program) return ToStatus(program.takeError());
+    HETC_RETURN_IF_ERROR(link.run_passes(*program->device));
     llvm::Expected<std::string> ptx = CompileToPtx(
         *program, link.arch, FindArch(link.arch)->ptx_version, toolkit ? toolkit->Libdevice() : "");
-    if (!ptx) return ptx.takeError();
+    if (!ptx) return ToStatus(ptx.takeError());
     if (link.prints_assembly) llvm::errs() << *ptx;
     std::string cubin;
     if (toolkit && !program->kernels.empty()) {
-      if (llvm::Error error = toolkit->Assemble(*ptx, link, ptxas_options_).moveInto(cubin)) {
-        return error;
-      }
+      HETC_RETURN_IF_ERROR(ToStatus(toolkit->Assemble(*ptx, link, ptxas_options_).moveInto(cubin)));
     }
     codegen::AddImage(*program, gpu, {link.arch, cubin, *ptx});
     return std::move(program->host);
   }
 
+ private:
   std::string cuda_path_;
   std::vector<std::string> ptxas_options_;
 };

@@ -1,18 +1,18 @@
 #include "plugins/targets/nvptx/ptx.h"
 
+#include <algorithm>
 #include <memory>
 
+#include "codegen/device_library/link_bitcode.h"
 #include "codegen/kernel_form.h"
 #include "codegen/math_calls.h"
 #include "codegen/optimize.h"
-#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
-#include "llvm/IR/LegacyPassManager.h"
-#include "llvm/Linker/Linker.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Target/TargetMachine.h"
+#include "plugins/targets/lowering/callers.h"
+#include "plugins/targets/lowering/code_generator.h"
 #include "plugins/targets/nvptx/circular_data.h"
 
 namespace hetc::plugins {
@@ -21,6 +21,7 @@ namespace {
 namespace Intrinsic = llvm::Intrinsic;
 
 constexpr uint32_t kWholeWarp = 0xffffffff;
+constexpr unsigned kFirstPtxWithAlloca = 73;
 
 void MakeEntry(llvm::Function& function, const codegen::MappedKernel& kernel) {
   llvm::LLVMContext& context = function.getContext();
@@ -33,12 +34,12 @@ void MakeEntry(llvm::Function& function, const codegen::MappedKernel& kernel) {
 }
 
 // The device's printf takes its arguments as one structure.
-void LowerPrintf(llvm::Module& device) {
+llvm::Error LowerPrintf(llvm::Module& device) {
   llvm::Function* printf = device.getFunction("printf");
-  if (printf == nullptr) return;
-  for (llvm::User* user : llvm::make_early_inc_range(printf->users())) {
-    auto* call = llvm::dyn_cast<llvm::CallInst>(user);
-    if (call == nullptr) continue;
+  if (printf == nullptr) return llvm::Error::success();
+  auto calls = OnlyCallsOf(*printf);
+  if (!calls) return calls.takeError();
+  for (llvm::CallInst* call : *calls) {
     llvm::SmallVector<llvm::Type*> types;
     for (llvm::Value* value : llvm::drop_begin(call->args())) types.push_back(value->getType());
     llvm::Type* packed = llvm::StructType::get(device.getContext(), types);
@@ -52,6 +53,7 @@ void LowerPrintf(llvm::Module& device) {
         codegen::EmitCall(builder, "vprintf", call->getType(), {call->getArgOperand(0), buffer}));
     call->eraseFromParent();
   }
+  return llvm::Error::success();
 }
 
 llvm::Error LinkLibdevice(llvm::Module& device, llvm::StringRef path) {
@@ -62,6 +64,12 @@ llvm::Error LinkLibdevice(llvm::Module& device, llvm::StringRef path) {
       continue;
     }
     needed = function.getName();
+    if (path.empty()) {
+      return ErrorAtUse(
+          function,
+          "this construct calls '" + needed +
+              "', which needs libdevice: install the CUDA toolkit, or name it with --cuda-path=");
+    }
     // `long` is `long long` here.
     const bool is_long = needed.starts_with("lrint") || needed.starts_with("lround");
     function.replaceAllUsesWith(device
@@ -70,26 +78,18 @@ llvm::Error LinkLibdevice(llvm::Module& device, llvm::StringRef path) {
                                     .getCallee());
   }
   if (needed.empty()) return llvm::Error::success();
-  if (path.empty()) {
-    return llvm::createStringError("a kernel calls '" + needed +
-                                   "', which needs libdevice: install the CUDA toolkit, or name it "
-                                   "with --cuda-path=");
-  }
-  auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file) return llvm::createFileError(path, file.getError());
-  auto library = llvm::getOwningLazyBitcodeModule(std::move(*file), device.getContext());
-  if (!library) return llvm::createFileError(path, library.takeError());
-  (*library)->setTargetTriple(device.getTargetTriple());
-  (*library)->setDataLayout(device.getDataLayout());
-  if (llvm::Linker::linkModules(device, std::move(*library), llvm::Linker::LinkOnlyNeeded)) {
-    return llvm::createStringError("cannot link " + path);
-  }
-  for (llvm::Function& function : device) {
-    if (!function.isDeclaration() && !codegen::IsKernel(function)) {
-      function.setLinkage(llvm::GlobalValue::InternalLinkage);
-    }
-  }
+  if (llvm::Error error = codegen::LinkBitcodeFile(device, path)) return error;
+  InternalizeAllButKernels(device);
   return llvm::Error::success();
+}
+
+// As a routine with an array of run-time size does, if it cannot be inlined.
+bool MovesStackPointer(const llvm::Function& function) {
+  if (function.getIntrinsicID() == Intrinsic::stacksave) return !function.use_empty();
+  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& step) {
+    const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&step);
+    return variable != nullptr && !variable->isStaticAlloca();
+  });
 }
 
 }  // namespace
@@ -124,32 +124,27 @@ llvm::Value* NvidiaGpu::EmitSharedMemory(llvm::IRBuilderBase& builder) const {
 
 llvm::Expected<std::string> CompileToPtx(codegen::DeviceProgram& program, llvm::StringRef arch,
                                          unsigned ptx_version, llvm::StringRef libdevice) {
-  const llvm::Triple triple("nvptx64-nvidia-cuda");
-  std::string reason;
-  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, reason);
-  if (target == nullptr) return llvm::createStringError(reason);
-  const std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
-      triple, arch, "+ptx" + std::to_string(ptx_version), llvm::TargetOptions(), std::nullopt,
-      std::nullopt, llvm::CodeGenOptLevel::Aggressive));
-
   llvm::Module& device = *program.device;
   codegen::SimplifyLibraryCalls(device);
-  device.setTargetTriple(triple);
+  if (llvm::any_of(device, MovesStackPointer)) {
+    ptx_version = std::max(ptx_version, kFirstPtxWithAlloca);
+  }
+  std::unique_ptr<llvm::TargetMachine> machine;
+  if (llvm::Error error =
+          CreateGpuMachine("nvptx64-nvidia-cuda", arch, "+ptx" + std::to_string(ptx_version))
+              .moveInto(machine)) {
+    return error;
+  }
+  device.setTargetTriple(machine->getTargetTriple());
   device.setDataLayout(machine->createDataLayout());
   for (const codegen::MappedKernel& kernel : program.kernels) {
     MakeEntry(*device.getFunction(kernel.symbol), kernel);
   }
-  LowerPrintf(device);
+  if (llvm::Error error = LowerPrintf(device)) return error;
   if (llvm::Error error = LinkLibdevice(device, libdevice)) return error;
   codegen::RunPasses(device, "default<O3>", machine.get());
   OpenCircularData(device);
-
-  llvm::SmallString<0> ptx;
-  llvm::raw_svector_ostream stream(ptx);
-  llvm::legacy::PassManager passes;
-  machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile);
-  passes.run(device);
-  return ptx.str().str();
+  return GenerateCode(device, *machine, llvm::CodeGenFileType::AssemblyFile);
 }
 
 }  // namespace hetc::plugins

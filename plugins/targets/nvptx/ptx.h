@@ -23,7 +23,8 @@ class NvidiaGpu : public codegen::GpuTarget {
   llvm::Value* EmitSharedMemory(llvm::IRBuilderBase& builder) const override;
 };
 
-// `ptx_version` is ten times the ISA's. `libdevice` is a path, or empty if there is none.
+// `ptx_version` is ten times the ISA's, and rises if the code needs it. `libdevice` is a path, or
+// empty if there is none.
 llvm::Expected<std::string> CompileToPtx(codegen::DeviceProgram& program, llvm::StringRef arch,
                                          unsigned ptx_version, llvm::StringRef libdevice);
 

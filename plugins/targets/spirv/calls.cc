@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "codegen/device_library/link_bitcode.h"
 #include "codegen/flatten.h"
 #include "codegen/heap_arrays.h"
 #include "codegen/kernel_form.h"
@@ -12,7 +13,6 @@
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Linker/Linker.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -318,15 +318,10 @@ llvm::Error LinkLibrary(llvm::Module& device) {
     if (function != nullptr && function->isDeclaration()) function->setName(kLibraryPrefix + name);
   }
   auto library = llvm::parseBitcodeFile(
-      {llvm::StringRef(kLibraryBitcode, kLibraryBitcodeSize), "library"}, device.getContext());
+      {llvm::StringRef(kLibraryBitcode, kLibraryBitcodeSize), "the library for OpenCL"},
+      device.getContext());
   if (!library) return library.takeError();
-  (*library)->setTargetTriple(device.getTargetTriple());
-  (*library)->setDataLayout(device.getDataLayout());
-  while (!(*library)->named_metadata_empty()) (*library)->named_metadata_begin()->eraseFromParent();
-  if (llvm::Linker::linkModules(device, std::move(*library))) {
-    return llvm::createStringError("cannot link the library for OpenCL");
-  }
-  return llvm::Error::success();
+  return codegen::LinkBitcode(device, std::move(*library), llvm::Linker::None);
 }
 
 void SimplifyCalls(llvm::Module& device) {

@@ -198,30 +198,6 @@ Value* EmitExtremum(Builder& b, Value* x, Value* y, bool least) {
                         b.CreateSelect(is_less, least ? x : y, least ? y : x));
 }
 
-// A device has one rounding mode, and no exceptions.
-Value* EmitUnconstrained(Builder& b, llvm::ConstrainedFPIntrinsic& call) {
-  const auto operands = llvm::to_vector_of<Value*>(
-      llvm::make_range(call.arg_begin(), call.arg_begin() + call.getNonMetadataArgCount()));
-  const auto instruction = [&](unsigned opcode) {
-    if (auto* compare = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&call)) {
-      return b.CreateFCmp(compare->getPredicate(), operands[0], operands[1]);
-    }
-    if (!Instruction::isCast(opcode)) return b.CreateNAryOp(opcode, operands);
-    return b.CreateCast(static_cast<Instruction::CastOps>(opcode), operands[0], call.getType());
-  };
-  switch (call.getIntrinsicID()) {
-#define INSTRUCTION(opcode, count, rounds, id) \
-  case Intrinsic::id:                          \
-    return instruction(Instruction::opcode);
-#define FUNCTION(name, count, rounds, id) \
-  case Intrinsic::id:                     \
-    return b.CreateIntrinsic(call.getType(), Intrinsic::name, operands);
-#include "llvm/IR/ConstrainedOps.def"  // NOLINT(bugprone-branch-clone)
-    default:
-      return nullptr;
-  }
-}
-
 // The C library's functions that are not one of OpenCL's.
 Value* ExpandMathCall(Builder& b, llvm::CallInst& call) {
   const llvm::Function* callee = call.getCalledFunction();
@@ -257,9 +233,6 @@ Value* ExpandIntrinsic(Builder& b, llvm::IntrinsicInst& call) {
   if (auto* order = llvm::dyn_cast<llvm::CmpIntrinsic>(&call)) {
     return b.CreateSub(b.CreateZExt(b.CreateICmp(order->getGTPredicate(), x, y), call.getType()),
                        b.CreateZExt(b.CreateICmp(order->getLTPredicate(), x, y), call.getType()));
-  }
-  if (auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call)) {
-    return EmitUnconstrained(b, *constrained);
   }
   switch (const Intrinsic::ID id = call.getIntrinsicID()) {
     case Intrinsic::abs:

@@ -7,9 +7,11 @@
 #include "codegen/kernel_form.h"
 #include "codegen/optimize.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/Verifier.h"
+#include "plugins/actions.h"
 #include "plugins/status.h"
 #include "plugins/target.h"
+#include "plugins/targets/lowering/callers.h"
+#include "plugins/targets/lowering/code_generator.h"
 #include "plugins/targets/spirv/steps.h"
 #include "plugins/targets/spirv/writer.h"
 #include "runtime/opencl/kernel_abi.h"
@@ -76,32 +78,14 @@ class OpenClGpu : public codegen::GpuTarget {
 
 // Only a kernel itself can run in rounds.
 void InlineBarriers(llvm::Module& device) {
-  llvm::SetVector<llvm::Function*> waiting;
-  for (const char* name : {kBlockBarrierMarker, kWarpBarrierMarker, kShuffleMarker}) {
-    if (llvm::Function* marker = device.getFunction(name)) waiting.insert(marker);
-  }
-  for (size_t i = 0; i < waiting.size(); ++i) {
-    for (llvm::User* call : waiting[i]->users()) {
-      llvm::Function* caller = llvm::cast<llvm::CallBase>(call)->getFunction();
-      if (codegen::IsKernel(*caller) || !waiting.insert(caller)) continue;
-      caller->addFnAttr(llvm::Attribute::AlwaysInline);
+  const codegen::ConstantSet waiting =
+      Reaching({device.getFunction(kBlockBarrierMarker), device.getFunction(kWarpBarrierMarker),
+                device.getFunction(kShuffleMarker)});
+  for (llvm::Function& function : device) {
+    if (waiting.contains(&function) && !function.isDeclaration() && !codegen::IsKernel(function)) {
+      function.addFnAttr(llvm::Attribute::AlwaysInline);
     }
   }
-}
-
-// The library was kept whole, for the steps that call it.
-void DropUnreached(llvm::Module& device) {
-  for (llvm::Function& function : device) {
-    if (function.isDeclaration() || codegen::IsKernel(function)) continue;
-    function.setLinkage(llvm::GlobalValue::InternalLinkage);
-  }
-  codegen::RunPasses(device, "globaldce");
-}
-
-bool Reaches(const llvm::Function* kernel, std::initializer_list<const llvm::Function*> functions) {
-  const codegen::ConstantSet reached = codegen::ReachedFrom({&kernel, &kernel + 1});
-  return llvm::any_of(functions,
-                      [&](const llvm::Function* function) { return reached.contains(function); });
 }
 
 // What the instruction needs, in the user's terms as far as that goes.
@@ -117,17 +101,6 @@ std::string Describe(const llvm::Instruction& instruction) {
     return "calls '" + call->getCalledOperand()->getName().str() + "'";
   }
   return "uses LLVM's '" + std::string(instruction.getOpcodeName()) + "' on such a type";
-}
-
-llvm::Error Refuse(const llvm::Instruction& instruction) {
-  const llvm::Function* place = instruction.getFunction();
-  for (const llvm::Function& kernel : *instruction.getModule()) {
-    if (!codegen::IsKernel(kernel) || !Reaches(&kernel, {place})) continue;
-    place = &kernel;
-    break;
-  }
-  return codegen::ErrorIn(
-      *place, "this construct " + Describe(instruction) + ", which OpenCL does not have");
 }
 
 template <typename T>
@@ -147,12 +120,13 @@ llvm::Expected<Image> WriteImage(const codegen::DeviceProgram& program) {
     return device.getFunction(std::string(kLibraryPrefix) + name);
   };
   Output output = {StaticData(device.getDataLayout())};
+  const codegen::ConstantSet reporting =
+      Reaching({library("printf"), device.getFunction(kSiteMarker)});
   std::string reports;
   for (const codegen::MappedKernel& facts : program.kernels) {
     const llvm::Function* kernel = device.getFunction(facts.symbol);
     output.IdOf(*kernel);
-    reports.push_back(Reaches(kernel, {library("printf"), device.getFunction(kSiteMarker)}) ? 1
-                                                                                            : 0);
+    reports.push_back(reporting.contains(kernel) ? 1 : 0);
   }
   for (size_t i = 0; i < output.functions.size(); ++i) {
     const bool is_kernel = i < program.kernels.size();
@@ -160,7 +134,10 @@ llvm::Expected<Image> WriteImage(const codegen::DeviceProgram& program) {
         WriteFunction(output, *output.functions.begin()[i].first,
                       (is_kernel ? abi::kEntryPrefix : "hetc_function_") + std::to_string(i),
                       is_kernel ? &program.kernels[i] : nullptr);
-    if (obstacle != nullptr) return Refuse(*obstacle);
+    if (obstacle != nullptr) {
+      return ErrorAtUse(*obstacle->getFunction(),
+                        "this construct " + Describe(*obstacle) + ", which OpenCL does not have");
+    }
   }
   Image image = {.spirv = output.binary.Bytes()};
   const abi::ImageHeader header = {
@@ -186,7 +163,9 @@ llvm::Expected<Image> Compile(codegen::DeviceProgram& program, const OpenClGpu& 
                      "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm))),"
                      "function(lower-constant-intrinsics,expand-reductions,adce,simplifycfg)");
   SimplifyCalls(device);
-  DropUnreached(device);
+  // The library was kept whole, for the steps that call it.
+  InternalizeAllButKernels(device);
+  codegen::RunPasses(device, "globaldce");
   LowerTraps(device);
   for (codegen::MappedKernel& kernel : program.kernels) {
     RunInRounds(*device.getFunction(kernel.symbol), gpu, kernel);
@@ -200,10 +179,7 @@ llvm::Expected<Image> Compile(codegen::DeviceProgram& program, const OpenClGpu& 
     SplitIntoParts(function);
   }
   if (prints_assembly) llvm::errs() << device;
-  std::string faults;
-  if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(device, &stream)) {
-    return llvm::createStringError("internal error: the code for OpenCL is invalid: " + faults);
-  }
+  if (llvm::Error error = VerifyDeviceCode(device, "OpenCL")) return error;
   return WriteImage(program);
 }
 
@@ -228,14 +204,7 @@ class SpirvTarget : public Target {
     HETC_RETURN_IF_ERROR(link.run_passes(*program->device));
     llvm::Expected<Image> image = Compile(*program, gpu, link.prints_assembly);
     if (!image) return ToStatus(image.takeError());
-    if (link.save_temps) {
-      llvm::Error error =
-          llvm::writeToOutput(link.file_prefix + ".spv", [&](llvm::raw_ostream& file) {
-            file << image->spirv;
-            return llvm::Error::success();
-          });
-      if (error) return ToStatus(std::move(error));
-    }
+    if (link.save_temps) HETC_RETURN_IF_ERROR(WriteFile(link.file_prefix + ".spv", image->spirv));
     codegen::AddImage(*program, gpu, {.arch = link.arch, .binary = image->binary});
     return std::move(program->host);
   }

@@ -4,10 +4,10 @@
 #include <string>
 #include <utility>
 
+#include "codegen/device_library/link_bitcode.h"
 #include "codegen/kernel_form.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Linker/Linker.h"
 
 namespace hetc::emu {
 
@@ -48,8 +48,8 @@ llvm::Value* Convert(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Typ
 
 Library::Library(llvm::LLVMContext& context)
     : module_(llvm::cantFail(llvm::getLazyBitcodeModule(
-          llvm::MemoryBufferRef({kLibraryBitcode, kLibraryBitcodeSize}, "emu library"), context))) {
-}
+          llvm::MemoryBufferRef({kLibraryBitcode, kLibraryBitcodeSize}, "emu's library"),
+          context))) {}
 
 const llvm::Function* Library::Find(const llvm::Twine& name) const {
   std::string symbol = ("emu_" + name).str();
@@ -74,17 +74,8 @@ llvm::Value* Library::EmitCall(llvm::IRBuilderBase& builder, const llvm::Twine& 
 }
 
 llvm::Error Library::LinkInto(llvm::Module& module) && {
-  if (llvm::Error error = module_->materializeMetadata()) return error;
-  while (!module_->named_metadata_empty()) {
-    module_->eraseNamedMetadata(&*module_->named_metadata_begin());
-  }
-  module_->setTargetTriple(module.getTargetTriple());
-  module_->setDataLayout(module.getDataLayout());
-  if (llvm::Linker::linkModules(module, std::move(module_), llvm::Linker::LinkOnlyNeeded,
-                                Internalize)) {
-    return llvm::createStringError("cannot link the device library of 'emu'");
-  }
-  return llvm::Error::success();
+  return codegen::LinkBitcode(module, std::move(module_), llvm::Linker::LinkOnlyNeeded,
+                              Internalize);
 }
 
 }  // namespace hetc::emu

@@ -28,19 +28,14 @@ void MakeAtomicsPlain(llvm::Function& function) {
   }
 }
 
-// Replaces the uses in `function` with the pointer at `field` of HetcEmuPlace, plus `offset`.
-void Redirect(llvm::GlobalVariable& variable, llvm::Function& function, size_t field,
-              uint64_t offset) {
+// The pointer at `field` of HetcEmuPlace, plus `offset`, at the start of `function`.
+llvm::Value* EmitAddress(llvm::Function& function, size_t field, uint64_t offset) {
   llvm::IRBuilder<> builder(&function.front(), function.front().getFirstNonPHIOrDbgOrAlloca());
   llvm::Value* place = codegen::EmitCall(builder, kPlaceFunction, builder.getPtrTy(), {});
   llvm::Value* base =
       builder.CreateLoad(builder.getPtrTy(), builder.CreatePtrAdd(place, builder.getInt64(field)));
-  llvm::Value* address = builder.CreateAddrSpaceCast(
-      builder.CreatePtrAdd(base, builder.getInt64(offset)), variable.getType());
-  variable.replaceUsesWithIf(address, [&](llvm::Use& use) {
-    auto* user = llvm::dyn_cast<llvm::Instruction>(use.getUser());
-    return user != nullptr && user->getFunction() == &function;
-  });
+  return builder.CreateAddrSpaceCast(builder.CreatePtrAdd(base, builder.getInt64(offset)),
+                                     builder.getPtrTy(kSharedAddressSpace));
 }
 
 // After all that the kernels that use it already have.
@@ -76,7 +71,12 @@ SharedUses PlaceSharedMemory(llvm::Module& device) {
     const size_t field =
         is_dynamic ? offsetof(HetcEmuPlace, dynamic_shared) : offsetof(HetcEmuThread, shared);
     const uint64_t offset = is_dynamic ? 0 : Reserve(variable, users, uses);
-    for (llvm::Function* user : users) Redirect(variable, *user, field, offset);
+    llvm::DenseMap<llvm::Function*, llvm::Value*> addresses;
+    for (llvm::Function* user : users) addresses[user] = EmitAddress(*user, field, offset);
+    for (llvm::Use& use : llvm::make_early_inc_range(variable.uses())) {
+      auto* user = llvm::dyn_cast<llvm::Instruction>(use.getUser());
+      if (user != nullptr) use.set(addresses[user->getFunction()]);
+    }
     if (variable.use_empty()) variable.eraseFromParent();
   }
   return uses;

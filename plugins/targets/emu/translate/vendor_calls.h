@@ -1,9 +1,8 @@
 // Replaces what only a GPU has: its intrinsics, its libraries' functions and inline PTX. What emu
 // has no stand-in for stays, for the caller to report if it is still there after optimisation.
 //
-//   call i32 @llvm.nvvm.read.ptx.sreg.tid.x()    becomes    call i32
-//   @emu_nvvm_read_ptx_sreg_tid_x() call float @__ocml_sin_f32(float %x)         becomes    call
-//   float @sinf(float %x)
+//   call @llvm.nvvm.read.ptx.sreg.tid.x()    becomes    call @emu_nvvm_read_ptx_sreg_tid_x()
+//   call @__ocml_sin_f32(float %x)           becomes    call @sinf(float %x)
 
 #ifndef HETC_PLUGINS_TARGETS_EMU_TRANSLATE_VENDOR_CALLS_H_
 #define HETC_PLUGINS_TARGETS_EMU_TRANSLATE_VENDOR_CALLS_H_

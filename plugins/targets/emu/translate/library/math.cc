@@ -145,8 +145,7 @@ HETC_MATH(int32_t, double2loint, (double x), std::bit_cast<int64_t>(x))
 HETC_MATH(double, hiloint2double, (uint32_t high, uint32_t low),
           std::bit_cast<double>(uint64_t{high} << 32 | low))
 
-// ---- Those whose last parameter is the rounding that their name's suffix gives
-// -------------------
+// ---- Those whose last parameter is the rounding of their name's suffix --------------------------
 
 HETC_EXPORT(double, rounded_integer)(double x, Rounding rounding) {
   if (rounding == kToNearest) return __builtin_rint(x);
