@@ -25,7 +25,6 @@ llvm::Value* EmitField(llvm::IRBuilderBase& builder, llvm::Value* gang, size_t o
                             builder.CreateInBoundsPtrAdd(gang, builder.getInt64(offset)));
 }
 
-
 // Whether an iteration is little more than inner loops whose lengths are read from memory.
 bool HasSparseRows(const lockstep::Nest& nest) {
   const llvm::Loop* root = nest.loops.getLoopFor(nest.root.Header());
@@ -100,7 +99,9 @@ void MarkOnlyGangLoop(llvm::Function& kernel) {
   if (body.IsUneven()) loop.begin->setMetadata(kUnevenMetadata, mark);
   if (!HasSparseRows(body)) return;
   loop.begin->setMetadata(kSparseMetadata, mark);
-  if (loop.Trips().size() == 1 && loop.Header()->phis().empty() && Zigzags(body))
+  const bool leaves_values =
+      !loop.Header()->phis().empty() || !loop.Markers(kStoreLastMarker).empty();
+  if (loop.Trips().size() == 1 && !leaves_values && Zigzags(body))
     loop.begin->setMetadata(kBackwardsMetadata, mark);
 }
 
@@ -137,9 +138,9 @@ void BalanceGangs(llvm::Function& kernel, llvm::Value* gang) {
   llvm::Value* gangs = EmitGangPlace(builder, *loop, gang).second;
   llvm::Value* turns = builder.getInt64(kChunksPerGang);
   if (loop->begin->hasMetadata(kSparseMetadata)) {
-    llvm::Value* most = EmitDivideRoundingUp(
-        builder, builder.CreateAdd(total, builder.getInt64(1)),
-        builder.CreateMul(gangs, builder.getInt64(kSparseRowsInChunk)));
+    llvm::Value* most =
+        EmitDivideRoundingUp(builder, builder.CreateAdd(total, builder.getInt64(1)),
+                             builder.CreateMul(gangs, builder.getInt64(kSparseRowsInChunk)));
     turns = builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, turns, most);
   }
   loop->begin->setArgOperand(kLoopChunk,

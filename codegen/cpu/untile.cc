@@ -2,6 +2,7 @@
 
 #include "codegen/analysis/counted_loops.h"
 #include "codegen/analysis/index_space.h"
+#include "codegen/assign_levels.h"
 #include "codegen/cpu/lockstep/choose_plan.h"
 #include "codegen/kernel_form.h"
 #include "codegen/optimize.h"
@@ -14,6 +15,8 @@ namespace {
 bool IsTiled(const llvm::CallInst* begin) {
   return begin->getOperandBundle(kUntiledTripsBundle).has_value();
 }
+
+bool IsGang(const Loop* loop) { return (loop->Request() & kGangDimensionMask) != 0; }
 
 bool FollowsMemory(const Loop& loop, const llvm::DominatorTree& dominators) {
   IndexSpace space(loop, dominators);
@@ -53,9 +56,9 @@ void DropGuards(llvm::Function& kernel) {
   namespace match = llvm::PatternMatch;
   for (llvm::CallInst* index : MarkersIn(kernel, kLoopIndexMarker)) {
     const Loop loop{llvm::cast<llvm::CallInst>(index->getArgOperand(0))};
-    const auto is_guard = match::m_SpecificICmp(
-        llvm::CmpInst::ICMP_SLT, match::m_Specific(index),
-        match::m_Specific(loop.Trips()[ConstantOperand(*index, 1)]));
+    const auto is_guard =
+        match::m_SpecificICmp(llvm::CmpInst::ICMP_SLT, match::m_Specific(index),
+                              match::m_Specific(loop.Trips()[ConstantOperand(*index, 1)]));
     for (llvm::User* user : index->users()) {
       if (match::match(user, is_guard))
         user->replaceAllUsesWith(llvm::ConstantInt::getTrue(user->getType()));
@@ -70,10 +73,17 @@ void UntileRows(llvm::Function& kernel) {
   LoopNest nest(kernel);
   const llvm::DominatorTree dominators(kernel);
   llvm::SmallVector<const Loop*> chosen;
+  bool gangs_keep_tiles = llvm::any_of(kernel, CallsGangRoutine);
   for (const Loop& loop : nest.Loops()) {
-    if (IsTiled(loop.begin) && loop.next != nullptr && FollowsMemory(loop, dominators))
+    if (!IsTiled(loop.begin) || loop.Request() == 0) continue;
+    if (FollowsMemory(loop, dominators)) {
       chosen.push_back(&loop);
+    } else {
+      gangs_keep_tiles |= IsGang(&loop);
+    }
   }
+  // Gang loops with equal trip counts and tiles have to be shared out alike.
+  if (gangs_keep_tiles) llvm::erase_if(chosen, IsGang);
   for (const Loop* loop : chosen) {
     Remark(*loop, "on a CPU, loop is collapsed and not tiled: its rows follow memory");
     Untile(*loop);

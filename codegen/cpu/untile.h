@@ -11,6 +11,7 @@
 
 namespace hetc::codegen {
 
+// The loops have their levels. One that runs in order keeps its tiles, and so its order.
 void UntileRows(llvm::Function& kernel);
 
 }  // namespace hetc::codegen

@@ -179,6 +179,41 @@ static void nests(int p, int q, int r) {
   CHECK_EACH("2.9.8 tile", n, a[i], 8);
 }
 
+// The second loop does not follow memory, and the first does.
+static void tiled_static_schedules(void) {
+  static int a[12][32], b[12][32];
+#pragma acc parallel num_gangs(2) copy(a, b)
+  {
+    int mine = 0;
+#pragma acc atomic capture
+    mine = ++b[0][31];
+#pragma acc loop gang(static : *) tile(8, 8)
+    for (int i = 0; i < 12; i++)
+      for (int j = 0; j < 12; j++) a[i][j] = mine;
+#pragma acc loop gang(static : *) tile(8, 8)
+    for (int i = 0; i < 12; i++)
+      for (int j = 0; j < 12; j++) b[j][i] = mine;
+  }
+  CHECK_EACH("2.9.2 tiled loops repeat their assignment", 144, b[i % 12][i / 12],
+             a[i / 12][i % 12]);
+}
+
+#pragma acc routine seq
+__attribute__((noinline, pure)) static int value_at(const int* place) { return *place; }
+
+static void last_value_of_sparse_rows(int n) {
+  int *starts = ramp(n + 1), *a = ramp(n), *b = filled(n, 0);
+  int last = -1;
+#pragma acc kernels loop independent gang copy(last, b[0 : n]) copyin(starts[0 : n + 1], a[0 : n])
+  for (int i = 0; i < n; i++) {
+    int sum = 0;
+    for (int k = starts[i + 1] - 1; k >= starts[i]; k--) sum += a[k];
+    last = sum;
+    b[i] = value_at(&last);
+  }
+  CHECK("2.9 a temporary ends with the last iteration's value", last, n - 1);
+}
+
 static void triangle(int n) {
   int* a = filled(n * n, 0);
 #pragma acc parallel loop gang worker copy(a[0 : n * n])
@@ -268,6 +303,8 @@ int main(void) {
   nests(opaque(5), opaque(7), opaque(37));
   nests(opaque(1), opaque(1), opaque(1));
   nests(opaque(3), opaque(0), opaque(4));
+  tiled_static_schedules();
+  last_value_of_sparse_rows(opaque(1031));
   triangle(opaque(45));
   early_exits(opaque(131));
   body_that_never_returns(opaque(0));
