@@ -54,8 +54,8 @@ llvm::SmallVector<Value*, 2> AddressesOf(Instruction& instruction) {
 class Names {
  public:
   Names(llvm::Module& host, Launches launches) {
-    for (llvm::CallInst* launch : launches) {
-      for (auto [parameter, origin] : llvm::zip(KernelOf(*launch).args(), FindOrigins(*launch))) {
+    for (const auto& [launch, origins] : llvm::zip(launches, FindOrigins(launches))) {
+      for (auto [parameter, origin] : llvm::zip(KernelOf(*launch).args(), origins)) {
         parameters_[&parameter] = {origin.name,
                                    launch->getArgOperand(kLaunchArguments + parameter.getArgNo())};
       }

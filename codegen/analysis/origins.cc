@@ -53,9 +53,10 @@ class Member {
   int64_t offset_ = 0;
 };
 
-struct Accesses {
-  llvm::DenseSet<llvm::Instruction*> reads;
-  llvm::DenseSet<llvm::Instruction*> overwrites;
+// Where what one variable holds may still be read.
+class Liveness {
+ public:
+  void AddRead(llvm::Instruction* read) { accesses_[read->getParent()].push_back({read, true}); }
 
   // Returns false if the use is none that it knows.
   bool Add(const MemoryUse& use, uint64_t bytes) {
@@ -63,33 +64,56 @@ struct Accesses {
     llvm::Instruction* user = use.User();
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(user)) {
       llvm::Type* type = store->getValueOperand()->getType();
-      if (store->getDataLayout().getTypeAllocSize(type) >= bytes) overwrites.insert(store);
+      if (store->getDataLayout().getTypeAllocSize(type) >= bytes)
+        accesses_[store->getParent()].push_back({store, false});
     } else if (!user->isLifetimeStartOrEnd() && !AsMarker(user, kStoreLastMarker)) {
-      reads.insert(user);
+      AddRead(user);
     }
     return true;
   }
 
-  bool ReachesRead(llvm::Instruction* first, bool return_reads) const {
-    llvm::SetVector<llvm::Instruction*> starts;
-    starts.insert(first);
-    for (size_t i = 0; i < starts.size(); ++i) {
-      for (llvm::Instruction* at = starts[i]; at && !overwrites.contains(at);
-           at = at->getNextNode()) {
-        if (reads.contains(at) || (return_reads && llvm::isa<llvm::ReturnInst>(at))) return true;
-        if (!at->isTerminator()) continue;
-        for (llvm::BasicBlock* next : llvm::successors(at)) starts.insert(&next->front());
-      }
+  // After the last access is added.
+  void Solve() {
+    for (auto& [block, own] : accesses_) {
+      llvm::sort(own, [](const Access& a, const Access& b) { return a.at->comesBefore(b.at); });
+      if (own.front().reads) live_at_end_.insert_range(llvm::predecessors(block));
     }
-    return false;
+    for (size_t i = 0; i < live_at_end_.size(); ++i) {
+      llvm::BasicBlock* block = live_at_end_[i];
+      if (!accesses_.contains(block)) live_at_end_.insert_range(llvm::predecessors(block));
+    }
   }
+
+  bool IsReadFrom(llvm::Instruction* first) const {
+    if (const auto own = accesses_.find(first->getParent()); own != accesses_.end()) {
+      const auto* next = llvm::partition_point(
+          own->second, [&](const Access& access) { return access.at->comesBefore(first); });
+      if (next != own->second.end()) return next->reads;
+    }
+    return live_at_end_.contains(first->getParent());
+  }
+
+ private:
+  struct Access {
+    llvm::Instruction* at;
+    bool reads;  // Otherwise it overwrites all of it.
+  };
+
+  llvm::DenseMap<llvm::BasicBlock*, llvm::SmallVector<Access, 2>> accesses_;
+  llvm::SetVector<llvm::BasicBlock*> live_at_end_;
 };
 
 bool IsReadFrom(llvm::Instruction* first, llvm::Argument& scalar, bool is_read_later) {
-  Accesses accesses;
-  return !llvm::all_of(MemoryUsesOf(&scalar), [&](const MemoryUse& use) {
-    return accesses.Add(use, ScalarBytes(scalar));
-  }) || accesses.ReachesRead(first, is_read_later);
+  Liveness liveness;
+  const uint64_t bytes = ScalarBytes(scalar);
+  for (const MemoryUse& use : MemoryUsesOf(&scalar)) {
+    if (!liveness.Add(use, bytes)) return true;
+  }
+  for (llvm::BasicBlock& block : *scalar.getParent()) {
+    if (is_read_later && llvm::isa<llvm::ReturnInst>(block.back())) liveness.AddRead(&block.back());
+  }
+  liveness.Solve();
+  return liveness.IsReadFrom(first);
 }
 
 // The store that names a variable as the base of an operand.
@@ -100,29 +124,41 @@ std::optional<Member> AsBase(llvm::User* user) {
   return member.Is(offsetof(HetcOperand, base)) ? std::optional(member) : std::nullopt;
 }
 
-// Returns false unless the operand belongs to a compute construct, and ends with it.
-bool AddLaunch(const Member& operand, Accesses& accesses) {
+// Null unless the operand belongs to a compute construct, and ends with it.
+llvm::CallInst* AddLaunch(const Member& operand, Liveness& liveness) {
   auto* device = operand.Sibling<llvm::LoadInst>(offsetof(HetcOperand, device));
-  if (device == nullptr || !device->hasOneUse()) return false;
+  if (device == nullptr || !device->hasOneUse()) return nullptr;
   llvm::CallInst* launch = AsMarker(device->user_back(), kLaunchMarker);
-  if (launch == nullptr) return false;
+  if (launch == nullptr) return nullptr;
   llvm::Function& kernel = KernelOf(*launch);
   llvm::Argument& scalar = *kernel.getArg(device->use_begin()->getOperandNo() - kLaunchArguments);
-  if (ScalarBytes(scalar) == 0) return false;
-  if (IsReadFrom(&kernel.front().front(), scalar, false)) accesses.reads.insert(launch);
-  return true;
+  if (ScalarBytes(scalar) == 0) return nullptr;
+  if (IsReadFrom(&kernel.front().front(), scalar, false)) liveness.AddRead(launch);
+  return launch;
 }
 
-bool IsReadLater(llvm::CallInst& launch, llvm::Value* object) {
+using Launches = llvm::DenseSet<llvm::CallInst*>;
+
+// The launches that take the variable, and after which nothing reads what it holds.
+Launches LastLaunchesOf(llvm::Value* object) {
   auto* variable = llvm::dyn_cast<llvm::AllocaInst>(object);
-  const auto bytes = variable ? variable->getAllocationSize(launch.getDataLayout()) : std::nullopt;
-  if (!bytes) return true;
-  Accesses accesses;
-  return !llvm::all_of(MemoryUsesOf(variable), [&](const MemoryUse& use) {
-    if (use.User()->isVolatile()) return false;
+  const auto bytes =
+      variable ? variable->getAllocationSize(variable->getDataLayout()) : std::nullopt;
+  if (!bytes) return {};
+  Liveness liveness;
+  llvm::SmallVector<llvm::CallInst*> launches;
+  for (const MemoryUse& use : MemoryUsesOf(variable)) {
     const std::optional<Member> operand = use.escapes ? AsBase(use.User()) : std::nullopt;
-    return operand ? AddLaunch(*operand, accesses) : accesses.Add(use, *bytes);
-  }) || accesses.ReachesRead(launch.getNextNode(), false);
+    const bool is_known = operand ? launches.emplace_back(AddLaunch(*operand, liveness)) != nullptr
+                                  : liveness.Add(use, *bytes);
+    if (!is_known || use.User()->isVolatile()) return {};
+  }
+  liveness.Solve();
+  Launches last;
+  for (llvm::CallInst* launch : launches) {
+    if (!liveness.IsReadFrom(launch->getNextNode())) last.insert(launch);
+  }
+  return last;
 }
 
 // Whether a pointer holds its address, or the host asks if it is there at all.
@@ -136,7 +172,14 @@ bool IsHeldOrOptional(llvm::Value* address) {
   });
 }
 
-Origin OriginOf(llvm::CallInst& launch, llvm::Argument& parameter) {
+// What is found out once for a scalar, however many launches take it.
+struct ScalarFacts {
+  bool is_held_or_optional = false;
+  Launches last_launches;
+};
+
+Origin OriginOf(llvm::CallInst& launch, llvm::Argument& parameter,
+                llvm::DenseMap<llvm::Value*, ScalarFacts>& scalars) {
   auto* device =
       llvm::dyn_cast<llvm::LoadInst>(launch.getArgOperand(kLaunchArguments + parameter.getArgNo()));
   if (device == nullptr) return {};
@@ -154,18 +197,27 @@ Origin OriginOf(llvm::CallInst& launch, llvm::Argument& parameter) {
   llvm::Value* object = llvm::getUnderlyingObject(base, 0);
   if (!llvm::isIdentifiedObject(object)) return origin;
   origin.object = object;
-  origin.is_variable = ScalarBytes(parameter) != 0 && base == object &&
-                       (flags->getZExtValue() & kHetcIfPresent) == 0 && !IsHeldOrOptional(object);
-  origin.is_read_later = !origin.is_variable || IsReadLater(launch, object);
+  if (ScalarBytes(parameter) == 0 || base != object ||
+      (flags->getZExtValue() & kHetcIfPresent) != 0) {
+    return origin;
+  }
+  const auto [known, is_new] = scalars.try_emplace(object);
+  ScalarFacts& facts = known->second;
+  if (is_new) facts = {IsHeldOrOptional(object), LastLaunchesOf(object)};
+  origin.is_variable = !facts.is_held_or_optional;
+  origin.is_read_later = !origin.is_variable || !facts.last_launches.contains(&launch);
   return origin;
 }
 
 }  // namespace
 
-std::vector<Origin> FindOrigins(llvm::CallInst& launch) {
-  std::vector<Origin> origins;
-  for (llvm::Argument& parameter : KernelOf(launch).args()) {
-    origins.push_back(OriginOf(launch, parameter));
+std::vector<std::vector<Origin>> FindOrigins(llvm::ArrayRef<llvm::CallInst*> launches) {
+  llvm::DenseMap<llvm::Value*, ScalarFacts> scalars;
+  std::vector<std::vector<Origin>> origins;
+  for (llvm::CallInst* launch : launches) {
+    std::vector<Origin>& own = origins.emplace_back();
+    for (llvm::Argument& parameter : KernelOf(*launch).args())
+      own.push_back(OriginOf(*launch, parameter, scalars));
   }
   return origins;
 }

@@ -193,9 +193,14 @@ class Chainer {
   void FindLoopsWithoutLaunches(const Instructions& launches) {
     const llvm::DominatorTree dominators(function_);
     const llvm::LoopInfo loops(dominators);
+    llvm::SmallPtrSet<const llvm::Loop*, 8> launching;
+    for (llvm::Instruction* launch : launches) {
+      for (const llvm::Loop* loop = loops.getLoopFor(launch->getParent()); loop != nullptr;
+           loop = loop->getParentLoop())
+        launching.insert(loop);
+    }
     for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
-      if (llvm::any_of(launches, [&](llvm::Instruction* launch) { return loop->contains(launch); }))
-        continue;
+      if (launching.contains(loop)) continue;
       for (llvm::BasicBlock* from : llvm::predecessors(loop->getHeader()))
         loop_entries_.insert(from->getTerminator());
     }

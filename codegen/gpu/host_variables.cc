@@ -2,6 +2,7 @@
 
 #include "codegen/device_code.h"
 #include "codegen/memory_uses.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ReplaceConstant.h"
 
 namespace hetc::codegen {
@@ -10,9 +11,8 @@ namespace {
 constexpr uint64_t kAddressBytes = 8;
 
 void ReplaceIn(llvm::Function& function, llvm::GlobalVariable& variable, llvm::Value* address) {
-  variable.replaceUsesWithIf(address, [&](llvm::Use& use) {
-    return llvm::cast<llvm::Instruction>(use.getUser())->getFunction() == &function;
-  });
+  for (llvm::Instruction& step : llvm::instructions(function))
+    step.replaceUsesOfWith(&variable, address);
 }
 
 // Leaves only instructions among its users. The tables that name it otherwise, such as those of
