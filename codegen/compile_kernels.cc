@@ -127,7 +127,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
       options.wants_device_code ? ExtractDeviceCode(host, file_id) : nullptr;
 
   for (const auto [launch, stages] : llvm::zip(launches, kernels))
-    LowerLaunch(*launch, stages, {options.optimizes, options.reporter});
+    LowerLaunch(*launch, stages, options.optimizes);
   llvm::SetVector<llvm::Function*> routines;
   for (llvm::CallInst* begin : CallsOf(host, kLoopBeginMarker))
     routines.insert(begin->getFunction());

@@ -1,10 +1,9 @@
 // Spells reductions out, scalar by scalar, so that accumulators become values.
 //
-//   call @hetc.identity(ptr %sum, ...)                 store double 0.0, ptr %sum
-//   ...                                        =>      ...
-//   call @hetc.reduce(ptr %sum, ..., %loop, ptr %s)    %t = call @hetc.total.double(%loop, load
-//   %sum)
-//                                                      *%s += %t   ; atomically, if others share it
+//   call @hetc.identity(ptr %sum, ...)              store double 0.0, ptr %sum
+//   ...                                         =>  ...
+//   call @hetc.reduce(ptr %sum, ..., %loop, %s)     %t = call @hetc.total.double(%loop, *%sum)
+//                                                   *%s += %t   ; atomically, if others share it
 
 #ifndef HETC_CODEGEN_EXPAND_REDUCTIONS_H_
 #define HETC_CODEGEN_EXPAND_REDUCTIONS_H_

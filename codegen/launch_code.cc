@@ -53,7 +53,7 @@ int64_t TraitsForComparing(const llvm::Function& stage) {
 }
 
 llvm::GlobalVariable* Define(llvm::Function& stage, llvm::Value* site, llvm::Constant* next,
-                             const CpuOptions& options) {
+                             bool optimizes) {
   llvm::Module& module = *stage.getParent();
   llvm::IRBuilder<> builder(module.getContext());
   const uint64_t argument_bytes = ArgumentLayout(stage).Bytes();
@@ -66,7 +66,7 @@ llvm::GlobalVariable* Define(llvm::Function& stage, llvm::Value* site, llvm::Con
     stage.replaceAllUsesWith(null);
     stage.eraseFromParent();
   } else {
-    cpu = MapKernelToCpu(stage, options);
+    cpu = MapKernelToCpu(stage, optimizes);
   }
   auto or_null = [&](llvm::Function* function) { return function != nullptr ? function : null; };
   // The members of HetcKernel.
@@ -83,7 +83,7 @@ llvm::GlobalVariable* Define(llvm::Function& stage, llvm::Value* site, llvm::Con
 }
 
 // Turns the control's calls into those of the runtime. The result is a HetcControl.
-llvm::Function* LowerControl(const Stages& stages, llvm::Value* site, const CpuOptions& options) {
+llvm::Function* LowerControl(const Stages& stages, llvm::Value* site, bool optimizes) {
   llvm::IRBuilder<> builder(site->getContext());
   llvm::Function* control =
       AppendParameters(*stages.control, {builder.getPtrTy(), builder.getPtrTy()});
@@ -97,7 +97,7 @@ llvm::Function* LowerControl(const Stages& stages, llvm::Value* site, const CpuO
     llvm::Value* block =
         ArgumentLayout(*stage).Pack(builder, llvm::to_vector_of<llvm::Value*>(call->args()));
     llvm::Value* descriptor =
-        Define(*stage, site, llvm::Constant::getNullValue(builder.getPtrTy()), options);
+        Define(*stage, site, llvm::Constant::getNullValue(builder.getPtrTy()), optimizes);
     EmitCall(builder, "hetc_launch_stage", builder.getVoidTy(), {queue, descriptor, block, sizes});
     call->eraseFromParent();
   }
@@ -157,7 +157,7 @@ void MergeSizes(llvm::Function& kernel, llvm::CallInst& launch) {
   note(kLanesAttribute, kLaunchLanes);
 }
 
-void LowerLaunch(llvm::CallInst& launch, const Stages& stages, const CpuOptions& options) {
+void LowerLaunch(llvm::CallInst& launch, const Stages& stages, bool optimizes) {
   llvm::IRBuilder<> builder(&launch);
   llvm::Value* queue = launch.getArgOperand(kLaunchQueue);
   llvm::Value* site = launch.getArgOperand(kLaunchSite);
@@ -178,11 +178,11 @@ void LowerLaunch(llvm::CallInst& launch, const Stages& stages, const CpuOptions&
   }
   if (stages.control != nullptr) {
     EmitCall(builder, "hetc_launch_control", builder.getVoidTy(),
-             {site, queue, LowerControl(stages, site, options), block, sizes});
+             {site, queue, LowerControl(stages, site, optimizes), block, sizes});
   } else {
     llvm::Constant* descriptor = llvm::Constant::getNullValue(builder.getPtrTy());
     for (llvm::Function* stage : llvm::reverse(stages.functions)) {
-      descriptor = Define(*stage, site, descriptor, options);
+      descriptor = Define(*stage, site, descriptor, optimizes);
     }
     EmitCall(builder, "hetc_launch", builder.getVoidTy(), {queue, descriptor, block, sizes});
   }

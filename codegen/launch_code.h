@@ -5,7 +5,6 @@
 
 #include <string>
 
-#include "codegen/cpu/cpu_mapping.h"
 #include "codegen/split_stages.h"
 #include "llvm/IR/Instructions.h"
 
@@ -26,7 +25,7 @@ void MergeSizes(llvm::Function& kernel, llvm::CallInst& launch);
 
 // Maps the stages to the CPU, or erases those that are for GPUs alone; describes them, and replaces
 // the launch marker by runtime calls.
-void LowerLaunch(llvm::CallInst& launch, const Stages& stages, const CpuOptions& options);
+void LowerLaunch(llvm::CallInst& launch, const Stages& stages, bool optimizes);
 
 // Has the module announce itself to the runtime, if it uses that at all.
 void RegisterObject(llvm::Module& module);

@@ -31,9 +31,10 @@ constexpr std::pair<llvm::StringLiteral, void (*)(llvm::Function&)> kSteps[] = {
        AssignGpuGangs(kernel, DeviceFamily::kNvidia);
        AssignGpuThreads(kernel);
      }},
-    {"hetc-map-to-cpu", [](llvm::Function& kernel) { MapKernelToCpu(kernel, {}); }},
+    {"hetc-map-to-cpu",
+     [](llvm::Function& kernel) { MapKernelToCpu(kernel, /*optimizes=*/false); }},
     {"hetc-tune-for-cpu",
-     [](llvm::Function& kernel) { MapKernelToCpu(kernel, {.optimizes = true}); }},
+     [](llvm::Function& kernel) { MapKernelToCpu(kernel, /*optimizes=*/true); }},
 };
 
 }  // namespace

@@ -121,13 +121,11 @@ bool PrivatizeIn(const Loop& loop, llvm::Argument& scalar) {
   }
   bool changed = false;
   for (const Loop* child : loop.children) changed |= PrivatizeIn(*child, scalar);
-  if (const std::optional<Accesses> rest =
-          candidate ? std::optional(Accesses(scalar, loop)) : std::nullopt;
-      rest && rest->IsTemporary()) {
-    rest->Privatize();
-    changed = true;
-  }
-  return changed;
+  if (!candidate) return changed;
+  const Accesses rest(scalar, loop);
+  if (!rest.IsTemporary()) return changed;
+  rest.Privatize();
+  return true;
 }
 
 }  // namespace

@@ -162,12 +162,12 @@ bool AsksFor(llvm::Function& function, unsigned requests) {
                       [&](llvm::CallInst* begin) { return Loop{begin}.AsksAnywhere(requests); });
 }
 
-llvm::Function* Finish(llvm::Function& kernel, bool is_tuned, const Reporter& reporter) {
+llvm::Function* Finish(llvm::Function& kernel, bool is_tuned) {
   llvm::Value* gang = kernel.getArg(kernel.arg_size() - 1);
   if (is_tuned) {
     if (const std::optional<VectorUnit> unit = VectorUnitOf(kernel)) {
       UseFullWidth(kernel, *unit);
-      lockstep::RunInLockstep(kernel, *unit, gang, reporter);
+      lockstep::RunInLockstep(kernel, *unit, gang);
     }
     BalanceGangs(kernel, gang);
     WidenSubscripts(kernel);
@@ -180,23 +180,23 @@ llvm::Function* Finish(llvm::Function& kernel, bool is_tuned, const Reporter& re
 
 }  // namespace
 
-CpuKernel MapKernelToCpu(llvm::Function& kernel, const CpuOptions& options) {
+CpuKernel MapKernelToCpu(llvm::Function& kernel, bool optimizes) {
   if (AttributeOf(kernel, kKernelAttribute) == kOnceKernel) {
     for (llvm::Function* loop : ForkLoops(kernel))
-      MapKernelToCpu(*loop, options).description.Erase();
+      MapKernelToCpu(*loop, optimizes).description.Erase();
   }
   ExpandReductions(kernel);
   AssignCpuLevels(kernel);
   RemarkOnCpuLevels(kernel);
   CpuKernel mapped = {.has_gang_loops = AsksFor(kernel, kGangDimensionMask) ||
                                         llvm::any_of(kernel, CallsGangRoutine)};
-  const bool is_tuned = options.optimizes && AsksFor(kernel, kRequestIndependent);
+  const bool is_tuned = optimizes && AsksFor(kernel, kRequestIndependent);
   if (is_tuned) {
     UntileRows(kernel);
     PrepareLoops(kernel);
     MarkOnlyGangLoop(kernel);
     if (mapped.has_gang_loops) mapped.description = Describe(kernel);
-    TallyAtomics(kernel, options.reporter);
+    TallyAtomics(kernel);
   }
   llvm::Function* with_gang =
       AppendParameters(kernel, llvm::PointerType::getUnqual(kernel.getContext()));
@@ -206,7 +206,7 @@ CpuKernel MapKernelToCpu(llvm::Function& kernel, const CpuOptions& options) {
     // The last of several is for processors too old to be worth a remark.
     std::optional<RemarkScope> silence;
     if (++versions > 1 && &version == with_gang) silence.emplace(Reporter());
-    return Finish(version, is_tuned, options.reporter);
+    return Finish(version, is_tuned);
   };
   mapped.run_gang = is_tuned && IsForBaselineProcessor(*with_gang)
                         ? MakeVersions(*with_gang, finish)

@@ -11,11 +11,6 @@
 
 namespace hetc::codegen {
 
-struct CpuOptions {
-  bool optimizes = false;
-  Reporter reporter;  // May be null.
-};
-
 struct CpuKernel {
   llvm::Function* run_gang = nullptr;  // As in HetcKernel. It replaces the kernel.
   bool has_gang_loops = false;
@@ -23,7 +18,7 @@ struct CpuKernel {
 };
 
 // Both take a flattened function.
-CpuKernel MapKernelToCpu(llvm::Function& kernel, const CpuOptions& options);
+CpuKernel MapKernelToCpu(llvm::Function& kernel, bool optimizes);
 void MapRoutineToCpu(llvm::Function& routine);
 
 // Leaves the loops of `function` as plain sequential ones.

@@ -6,6 +6,7 @@
 #include "codegen/analysis/index_space.h"
 #include "codegen/kernel_form.h"
 #include "codegen/reducer.h"
+#include "codegen/remarks.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -236,7 +237,7 @@ void PutOff(AtomicRMWInst& update, llvm::Value* table, uint64_t kind,
 
 }  // namespace
 
-void TallyAtomics(llvm::Function& kernel, const Reporter& reporter) {
+void TallyAtomics(llvm::Function& kernel) {
   LoopNest nest(kernel);
   llvm::SmallVector<
       std::tuple<const Loop*, llvm::SmallVector<AtomicRMWInst*>, llvm::SmallVector<Bytes>>>
@@ -253,8 +254,7 @@ void TallyAtomics(llvm::Function& kernel, const Reporter& reporter) {
       found.emplace_back(&loop, tallied.updates, *watched);
   }
   for (const auto& [loop, updates, watched] : found) {
-    Report(reporter, loop->begin->getArgOperand(kLoopSite),
-           "on the CPU, each thread combines its atomic updates before it makes them");
+    Remark(*loop, "on the CPU, each thread combines its atomic updates before it makes them");
     llvm::IRBuilder<> builder(loop->begin);
     llvm::Value* table = EmitCall(builder, "hetc_cpu_tally", builder.getPtrTy(), {});
     builder.SetInsertPoint(loop->Header()->getTerminator()->getSuccessor(1)->getFirstInsertionPt());

@@ -7,12 +7,12 @@
 #ifndef HETC_CODEGEN_CPU_TALLY_ATOMICS_H_
 #define HETC_CODEGEN_CPU_TALLY_ATOMICS_H_
 
-#include "codegen/kernel_form.h"
+#include "llvm/IR/Function.h"
 
 namespace hetc::codegen {
 
 // The loops have their levels.
-void TallyAtomics(llvm::Function& kernel, const Reporter& reporter);
+void TallyAtomics(llvm::Function& kernel);
 
 }  // namespace hetc::codegen
 

@@ -2,8 +2,8 @@
 // instead of one for each thread. That copy fits in shared memory, or at least in the cache.
 //
 //   loop reduction(+: h[0:n]) { h[k] += x }
-//     =>   vector loop { own[i] = 0 }; loop { atomic own[k] += x }; vector loop { atomic h[i] +=
-//     own[i] }
+//     =>   vector loop { own[i] = 0 }; loop { atomic own[k] += x };
+//          vector loop { atomic h[i] += own[i] }
 
 #ifndef HETC_CODEGEN_GPU_ARRAY_REDUCTIONS_H_
 #define HETC_CODEGEN_GPU_ARRAY_REDUCTIONS_H_

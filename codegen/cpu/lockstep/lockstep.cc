@@ -14,6 +14,7 @@
 #include "codegen/cpu/shares.h"
 #include "codegen/cpu/vector_hints.h"
 #include "codegen/lockstep/prepare_loops.h"
+#include "codegen/remarks.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace hetc::codegen::lockstep {
@@ -35,9 +36,9 @@ void MarkReplaced(const Loop& loop) {
 }
 
 // A plain loop has no site of its own.
-llvm::Value* SiteOf(const Loop& loop) {
+const Loop& WithSite(const Loop& loop) {
   llvm::Value* site = loop.begin->getArgOperand(kLoopSite);
-  return llvm::isa<llvm::ConstantPointerNull>(site) ? SiteOf(*loop.parent) : site;
+  return llvm::isa<llvm::ConstantPointerNull>(site) ? WithSite(*loop.parent) : loop;
 }
 
 std::string Describe(const Plan& plan, const VectorUnit& unit) {
@@ -101,13 +102,13 @@ class Round {
         loops_(dominators_),
         free_(OnlyGangLoop(nest_)) {}
 
-  bool ReplaceOne(const Reporter& reporter) {
+  bool ReplaceOne() {
     return llvm::any_of(nest_.Loops(), [&](const Loop& loop) {
       if (loop.begin->hasMetadata(kDecidedMetadata)) return false;
       Mark(loop, kDecidedMetadata);
       Candidate& candidate = CandidateFor(loop);
       if (!candidate.plan) return false;
-      Report(reporter, SiteOf(loop), Describe(*candidate.plan, unit_));
+      Remark(WithSite(loop), Describe(*candidate.plan, unit_));
       Replace(*candidate.nest, *candidate.plan);
       return true;
     });
@@ -205,9 +206,8 @@ class Round {
 
 }  // namespace
 
-void RunInLockstep(llvm::Function& kernel, const VectorUnit& unit, llvm::Value* gang,
-                   const Reporter& reporter) {
-  while (Round(kernel, unit, gang).ReplaceOne(reporter)) {
+void RunInLockstep(llvm::Function& kernel, const VectorUnit& unit, llvm::Value* gang) {
+  while (Round(kernel, unit, gang).ReplaceOne()) {
   }
 }
 

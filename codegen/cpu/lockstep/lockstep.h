@@ -12,15 +12,13 @@
 #ifndef HETC_CODEGEN_CPU_LOCKSTEP_LOCKSTEP_H_
 #define HETC_CODEGEN_CPU_LOCKSTEP_LOCKSTEP_H_
 
-#include "codegen/kernel_form.h"
 #include "codegen/lockstep/vector_unit.h"
 
 namespace hetc::codegen::lockstep {
 
 // The kernel's loops have their levels and counters, and `gang` is its HetcGang. A loop that is
 // replaced leaves a marker loop with no iterations of its own and no request.
-void RunInLockstep(llvm::Function& kernel, const VectorUnit& unit, llvm::Value* gang,
-                   const Reporter& reporter);
+void RunInLockstep(llvm::Function& kernel, const VectorUnit& unit, llvm::Value* gang);
 
 }  // namespace hetc::codegen::lockstep
 
