@@ -10,7 +10,6 @@ constexpr std::pair<HetcDeviceType, DeviceType> kNamedDevices[] = {
     {kHetcDeviceMulticore, DeviceType::Multicore},
     {kHetcDeviceNvidia, DeviceType::Nvidia},
     {kHetcDeviceRadeon, DeviceType::Radeon},
-
 };
 
 bool Names(mlir::Operation* construct, DeviceType device) {

@@ -20,8 +20,8 @@
 // - An `acc.loop` counts each collapsed or tiled dimension from 0 to its trip count (exclusive, not
 //   negative) in `i64`, outermost first, and is marked `independent`, `auto` or `seq`. One with no
 //   dimensions runs its region once, for the sake of its `private` and `reduction` operands, or to
-//   keep the plain loop directly inside it in order. A loop
-//   may stand alone in a function, and need not be in a compute region.
+//   keep the plain loop directly inside it in order. A loop may stand alone in a function, and
+//   need not be in a compute region.
 // - The region of `acc.data` or `acc.host_data` may be left only through its terminator. Their
 //   lowering adds no branches. `acc.declare_enter` and `acc.declare_exit` bracket a function's
 //   `declare` data: they share their operands and the token. Without an exit, the data is static,

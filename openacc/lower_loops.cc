@@ -22,10 +22,21 @@ constexpr std::pair<DeviceFamily, DeviceType> kFamilies[] = {
     {DeviceFamily::kRadeon, DeviceType::Radeon},
 };
 
+mlir::LogicalResult CheckGangDimensions(acc::LoopOp loop) {
+  for (const auto [i, value] : llvm::enumerate(loop.getGangOperands())) {
+    const auto kind = mlir::cast<acc::GangArgTypeAttr>(loop.getGangOperandsArgTypeAttr()[i]);
+    const int64_t dimension = ConstantOf(value).value_or(0);
+    if (kind.getValue() == GangArgType::Dim && (dimension < 1 || dimension > 3)) {
+      return mlir::emitError(loop.getLoc(), "'gang(dim:)' needs a constant from 1 to 3");
+    }
+  }
+  return mlir::success();
+}
+
 uint32_t LevelsIn(acc::LoopOp loop, DeviceType group) {
   uint32_t levels = 0;
   if (const mlir::Value dimension = loop.getGangValue(GangArgType::Dim, group)) {
-    levels = std::clamp<int64_t>(ConstantOf(dimension).value_or(1), 1, 3);
+    levels = ConstantOf(dimension).value_or(1);
   } else if (loop.hasGang(group) || loop.getGangValue(GangArgType::Num, group) ||
              loop.getGangValue(GangArgType::Static, group)) {
     levels = 1;
@@ -132,7 +143,8 @@ mlir::LogicalResult LowerLoops(mlir::ModuleOp module) {
     if (!loop.getFirstprivateOperands().empty()) {
       return mlir::emitError(loop.getLoc(), "a loop cannot have a 'firstprivate' clause");
     }
-    if (failed(CheckPrivateCopies(loop.getPrivateOperands())) ||
+    if (failed(CheckGangDimensions(loop)) ||
+        failed(CheckPrivateCopies(loop.getPrivateOperands())) ||
         failed(CheckPrivateCopies(loop.getReductionOperands()))) {
       return mlir::failure();
     }

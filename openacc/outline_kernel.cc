@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "llvm/ADT/SetVector.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -20,10 +19,10 @@ bool IsConstant(mlir::Value value, int depth = 0) {
          llvm::all_of(op->getOperands(), [&](mlir::Value v) { return IsConstant(v, depth + 1); });
 }
 
-mlir::Value CloneConstant(mlir::OpBuilder& builder, mlir::Value value, mlir::IRMapping& clones) {
+mlir::Value CloneIfUnmapped(mlir::OpBuilder& builder, mlir::Value value, mlir::IRMapping& clones) {
   if (!clones.contains(value)) {
     for (const mlir::Value operand : value.getDefiningOp()->getOperands()) {
-      CloneConstant(builder, operand, clones);
+      CloneIfUnmapped(builder, operand, clones);
     }
     builder.clone(*value.getDefiningOp(), clones);
   }
@@ -67,18 +66,18 @@ OutlinedKernel OutlineKernel(Emitter& emitter, mlir::Region& region) {
   KeepOnlyLines(region);
 
   OutlinedKernel kernel;
-  llvm::SetVector<mlir::Value> from_above;
-  mlir::getUsedValuesDefinedAbove(region, from_above);
+  llvm::SmallVector<mlir::OpOperand*> from_above;
+  mlir::visitUsedValuesDefinedAbove(region, region,
+                                    [&](mlir::OpOperand* use) { from_above.push_back(use); });
   auto builder = mlir::OpBuilder::atBlockBegin(&region.front());
-  mlir::IRMapping clones;
-  for (const mlir::Value value : from_above) {
-    if (IsConstant(value)) {
-      mlir::replaceAllUsesInRegionWith(value, CloneConstant(builder, value, clones), region);
-      continue;
+  mlir::IRMapping inside;
+  for (mlir::OpOperand* use : from_above) {
+    const mlir::Value value = use->get();
+    if (!inside.contains(value) && !IsConstant(value)) {
+      kernel.arguments.push_back(value);
+      inside.map(value, mlir::Value(region.addArgument(value.getType(), value.getLoc())));
     }
-    kernel.arguments.push_back(value);
-    mlir::replaceAllUsesInRegionWith(value, region.addArgument(value.getType(), value.getLoc()),
-                                     region);
+    use->set(CloneIfUnmapped(builder, value, inside));
   }
   KeepOnlyLines(region);  // Again, for the constants that were cloned into it.
   for (mlir::Block& block : region) {

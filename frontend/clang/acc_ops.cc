@@ -319,9 +319,9 @@ class ConstructBuilder {
   void CallBody() {
     Values arguments;
     for (llvm::Value* argument : call_.arguments) arguments.push_back(Import(argument));
-    auto module = entry_->getParent()->getParentOfType<mlir::ModuleOp>();
-    auto at_start = mlir::OpBuilder::atBlockBegin(module.getBody());
-    auto callee = LLVM::LLVMFuncOp::create(at_start, builder_.getLoc(), call_.callee->getName(),
+    // The start of the module is kept for the symbols that each construct looks up.
+    mlir::OpBuilder beside(entry_->getParentOp());
+    auto callee = LLVM::LLVMFuncOp::create(beside, builder_.getLoc(), call_.callee->getName(),
                                            types_.translateType(call_.callee->getFunctionType()));
     LLVM::CallOp::create(builder_, callee, arguments);
   }

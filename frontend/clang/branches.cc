@@ -3,7 +3,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace hetc::frontend::c {
 namespace {
@@ -30,8 +30,8 @@ Stmt* Search(Stmt* tree, Enclosing enclosing, llvm::function_ref<bool(Stmt*, Enc
   return nullptr;
 }
 
-llvm::SmallPtrSet<Stmt*, 4> LabelsAndGotos(llvm::ArrayRef<Stmt*> statements) {
-  llvm::SmallPtrSet<Stmt*, 4> found;
+llvm::SmallSetVector<Stmt*, 4> LabelsAndGotos(llvm::ArrayRef<Stmt*> statements) {
+  llvm::SmallSetVector<Stmt*, 4> found;
   for (Stmt* statement : statements) {
     Search(statement, {}, [&](Stmt* node, Enclosing) {
       if (isa<clang::LabelStmt, clang::GotoStmt>(node)) found.insert(node);
@@ -56,7 +56,19 @@ Stmt* FindBranchOut(Stmt* statement, bool is_loop_body) {
   });
 }
 
-Stmt* FindBranchIn(Stmt* function, llvm::ArrayRef<Stmt*> statements) {
+Jumps FindJumps(Stmt* function) {
+  Jumps jumps;
+  Search(function, {}, [&](Stmt* node, Enclosing) {
+    clang::LabelDecl* label = nullptr;
+    if (auto* address = dyn_cast<clang::AddrLabelExpr>(node)) label = address->getLabel();
+    if (auto* jump = dyn_cast<clang::GotoStmt>(node)) label = jump->getLabel();
+    if (label != nullptr) jumps[label->getStmt()].push_back(node);
+    return false;
+  });
+  return jumps;
+}
+
+Stmt* FindBranchIn(const Jumps& jumps, llvm::ArrayRef<Stmt*> statements) {
   for (Stmt* statement : statements) {
     Stmt* label = Search(statement, {}, [](Stmt* node, Enclosing enclosing) {
       return isa<clang::SwitchCase>(node) && !enclosing.selection;
@@ -64,15 +76,12 @@ Stmt* FindBranchIn(Stmt* function, llvm::ArrayRef<Stmt*> statements) {
     if (label != nullptr) return label;
   }
   const auto inside = LabelsAndGotos(statements);
-  if (inside.empty()) return nullptr;
-  return Search(function, {}, [&](Stmt* node, Enclosing) {
-    if (auto* address = dyn_cast<clang::AddrLabelExpr>(node)) {
-      return inside.contains(address->getLabel()->getStmt());
+  for (Stmt* label : inside) {
+    for (Stmt* jump : jumps.lookup(label)) {
+      if (!inside.contains(jump)) return jump;
     }
-    auto* jump = dyn_cast<clang::GotoStmt>(node);
-    return jump != nullptr && !inside.contains(jump) &&
-           inside.contains(jump->getLabel()->getStmt());
-  });
+  }
+  return nullptr;
 }
 
 Stmt* FindTry(Stmt* statement) {

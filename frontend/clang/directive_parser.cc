@@ -301,7 +301,10 @@ class Parser {
 
   bool ParseDeviceNumber(Tokens& tokens, Clause& clause) {
     const llvm::SmallVector<Tokens> parts = Split(tokens, tok::colon);
-    if (parts.size() < 2 || FindKeyword(Text(parts[0])) != Keyword::kDevnum) return true;
+    if (parts.size() < 2 || parts[0].size() != 1 ||
+        FindKeyword(Word(tokens[0])) != Keyword::kDevnum) {
+      return true;
+    }
     if (parts.size() < 3 || parts[1].empty()) {
       return Fail(clause, "needs 'devnum: number:' to be followed by queues");
     }

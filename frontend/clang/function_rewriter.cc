@@ -13,6 +13,7 @@
 #include "frontend/clang/loop_rewriter.h"
 #include "frontend/clang/marker.h"
 #include "frontend/clang/private_clauses.h"
+#include "openacc/directive_limits.h"
 
 namespace hetc::frontend::c {
 namespace {
@@ -34,9 +35,26 @@ bool HasErrors(Stmt* statement) {
          }) != nullptr;
 }
 
+// `depth` constructs lie around `statement`.
+bool CheckDepth(const DirectiveTable& table, const Reporter& reporter, Stmt* statement, int depth) {
+  if (statement == nullptr || isa<clang::LambdaExpr>(statement)) return true;
+  const std::optional<Construct> construct = FindConstruct(table, statement);
+  if (construct && HasStatement(construct->kind) && construct->kind != Kind::kAtomic) {
+    depth += construct->HasLoopPart() ? 2 : 1;
+    if (depth > openacc::kMostNestedConstructs) {
+      return reporter.Error(construct->location(), "OpenACC constructs may be nested at most " +
+                                                       llvm::Twine(openacc::kMostNestedConstructs) +
+                                                       " deep");
+    }
+  }
+  return llvm::all_of(statement->children(),
+                      [&](Stmt* child) { return CheckDepth(table, reporter, child, depth); });
+}
+
 class FunctionRewriter {
  public:
-  FunctionRewriter(clang::Sema& sema, FileState& file) : sema_(sema), file_(file) {}
+  FunctionRewriter(clang::Sema& sema, FileState& file, Stmt* body)
+      : sema_(sema), file_(file), jumps_(FindJumps(body)) {}
 
   void Visit(Stmt* statement, Stmt* parent, Surroundings& around) {
     if (statement == nullptr) return;
@@ -77,8 +95,8 @@ class FunctionRewriter {
     Visit(construct.statement, stand_in, inside);
   }
 
-  static bool CheckPlace(const AstBuilder& ast, const Construct& construct, Stmt* parent,
-                         const Surroundings& around) {
+  bool CheckPlace(const AstBuilder& ast, const Construct& construct, Stmt* parent,
+                  const Surroundings& around) const {
     const Reporter reporter = ast.reporter();
     const std::string name = "'" + construct.directive->name.str() + "'";
     const Kind kind = construct.kind;
@@ -94,7 +112,7 @@ class FunctionRewriter {
       return reporter.Error(construct.statement->getBeginLoc(),
                             name + " must be followed by a statement, not a declaration");
     }
-    if (Stmt* branch = FindBranchIn(around.function_body, construct.statement)) {
+    if (Stmt* branch = FindBranchIn(jumps_, construct.statement)) {
       return reporter.Error(branch->getBeginLoc(), "cannot branch into a " + name + " construct");
     }
     // A loop that runs in order may be left.
@@ -153,8 +171,8 @@ class FunctionRewriter {
     stand_in->setDeclGroup(llvm::cast<clang::DeclStmt>(ast.Declare(variables))->getDeclGroup());
   }
 
-  static bool CheckDeclare(const AstBuilder& ast, const Construct& construct, Stmt* stand_in,
-                           Stmt* parent, const Surroundings& around) {
+  bool CheckDeclare(const AstBuilder& ast, const Construct& construct, Stmt* stand_in, Stmt* parent,
+                    const Surroundings& around) const {
     auto* block = dyn_cast<clang::CompoundStmt>(parent);
     if (around.compute || block == nullptr) {
       return ast.reporter().Error(construct.location(),
@@ -162,13 +180,14 @@ class FunctionRewriter {
                                   "outside compute constructs");
     }
     const llvm::ArrayRef<Stmt*> rest(llvm::find(block->body(), stand_in), block->body_end());
-    Stmt* branch = FindBranchIn(around.function_body, rest);
+    Stmt* branch = FindBranchIn(jumps_, rest);
     return branch == nullptr ||
            ast.reporter().Error(branch->getBeginLoc(), "cannot branch past a 'declare' directive");
   }
 
   clang::Sema& sema_;
   FileState& file_;
+  Jumps jumps_;
 };
 
 bool CheckStaticClauses(const AstBuilder& ast, const Construct& construct) {
@@ -187,9 +206,11 @@ bool CheckStaticClauses(const AstBuilder& ast, const Construct& construct) {
 void RewriteFunction(clang::Sema& sema, FileState& file, clang::DeclContext* function, Stmt* body) {
   auto is_construct = [&](Stmt* node) { return FindConstruct(file.table, node).has_value(); };
   if (FindNode(body, is_construct) == nullptr) return;
-  const Uses uses = FindAllUses(function->getParentASTContext(), file.table, body);
-  Surroundings around{&file, function, body, &uses};
-  FunctionRewriter(sema, file).Visit(body, body, around);
+  const clang::ASTContext& context = function->getParentASTContext();
+  if (!CheckDepth(file.table, Reporter(context.getDiagnostics()), body, 0)) return;
+  const Uses uses = FindAllUses(context, file.table, body);
+  Surroundings around{&file, function, &uses};
+  FunctionRewriter(sema, file, body).Visit(body, body, around);
 }
 
 clang::FunctionDecl* RewriteStaticDeclare(clang::Sema& sema, FileState& file,

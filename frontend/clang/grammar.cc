@@ -1,9 +1,11 @@
 #include "frontend/clang/grammar.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
+#include "openacc/directive_limits.h"
 
 namespace hetc::frontend::c {
 namespace {
@@ -110,7 +112,8 @@ constexpr ClauseRow kClauses[] = {
     {"independent", C::kIndependent, SetOf(D::kLoop), Syntax::kNothing, kPerDevice},
     {"auto", C::kAuto, SetOf(D::kLoop), Syntax::kNothing, kPerDevice},
     {"collapse", C::kCollapse, SetOf(D::kLoop), Syntax::kIntegers, kPerDevice, SetOf(K::kForce)},
-    {"tile", C::kTile, SetOf(D::kLoop), Syntax::kIntegers, kPerDevice | kTakesStar, 0, kAny},
+    {"tile", C::kTile, SetOf(D::kLoop), Syntax::kIntegers, kPerDevice | kTakesStar, 0,
+     openacc::kMostAssociatedLoops},
     {"bind", C::kBind, SetOf(D::kRoutine), Syntax::kName, kPerDevice},
     {"nohost", C::kNohost, SetOf(D::kRoutine)},
     {"read", C::kRead, SetOf(D::kAtomic)},
@@ -238,7 +241,14 @@ std::optional<ReductionOperator> FindReductionOperator(llvm::StringRef spelling)
 
 bool CheckClauses(const Directive& directive, const Reporter& reporter) {
   const llvm::ArrayRef<Clause> clauses = directive.clauses;
+  size_t items = 0;
   for (size_t i = 0; i < clauses.size(); ++i) {
+    items += std::max<size_t>(clauses[i].variables.size() + clauses[i].arguments.size(), 1);
+    if (items > openacc::kMostClauseItems) {
+      return reporter.Error(clauses[i].location, "a directive may have at most " +
+                                                     llvm::Twine(openacc::kMostClauseItems) +
+                                                     " clauses and list items");
+    }
     for (const Clause& earlier : clauses.take_front(i)) {
       if (!CheckPair(directive, earlier, clauses[i], reporter)) return false;
     }

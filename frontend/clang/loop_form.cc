@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "clang/AST/StmtCXX.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 namespace hetc::frontend::c {
 namespace {
@@ -116,18 +117,20 @@ std::optional<int64_t> Factor(const clang::ASTContext& context, Expr* expression
   if (auto* unary = dyn_cast<clang::UnaryOperator>(expression)) {
     const std::optional<int64_t> inner = Factor(context, unary->getSubExpr(), variable);
     if (!inner || unary->getOpcode() != clang::UO_Minus) return std::nullopt;
-    return -*inner;
+    return llvm::checkedSub<int64_t>(0, *inner);
   }
   const std::optional<Operation> operation = AsOperation(expression);
   if (!operation || operation->right == nullptr) return std::nullopt;
   const std::optional<int64_t> left = Factor(context, operation->left, variable);
   const std::optional<int64_t> right = Factor(context, operation->right, variable);
   if (!left || !right) return std::nullopt;
-  if (operation->op == clang::BO_Add) return *left + *right;
-  if (operation->op == clang::BO_Sub) return *left - *right;
+  if (operation->op == clang::BO_Add) return llvm::checkedAdd(*left, *right);
+  if (operation->op == clang::BO_Sub) return llvm::checkedSub(*left, *right);
   if (operation->op != clang::BO_Mul) return std::nullopt;
-  if (const auto scale = Constant(context, operation->left)) return *scale * *right;
-  if (const auto scale = Constant(context, operation->right)) return *scale * *left;
+  if (const auto scale = Constant(context, operation->left))
+    return llvm::checkedMul(*scale, *right);
+  if (const auto scale = Constant(context, operation->right))
+    return llvm::checkedMul(*scale, *left);
   return std::nullopt;
 }
 
@@ -149,8 +152,9 @@ std::optional<Comparison> AsComparison(const clang::ASTContext& context, Expr* e
     const VariableId variable = NamedVariable(step.variable).value_or(nullptr);
     const std::optional<int64_t> left = Factor(context, comparison.left, variable);
     const std::optional<int64_t> right = Factor(context, comparison.right, variable);
-    if (!left || !right) return std::nullopt;
-    comparison.factors.push_back(*left - *right);
+    const auto factor = left && right ? llvm::checkedSub(*left, *right) : std::nullopt;
+    if (!factor) return std::nullopt;
+    comparison.factors.push_back(*factor);
   }
   if (llvm::all_of(comparison.factors, [](int64_t factor) { return factor == 0; })) {
     return std::nullopt;
@@ -165,8 +169,11 @@ bool NeverEnds(const clang::ASTContext& context, const Comparison& comparison,
   for (const auto& [step, factor] : llvm::zip(steps, comparison.factors)) {
     const std::optional<int64_t> amount =
         step.amount == nullptr ? 1 : Constant(context, step.amount);
-    if (!amount) return false;
-    gain += factor * (step.is_down ? -*amount : *amount);
+    const auto change = amount ? llvm::checkedMul(factor, *amount) : std::nullopt;
+    const auto sum =
+        change ? llvm::checkedMulAdd<int64_t>(*change, step.is_down ? -1 : 1, gain) : std::nullopt;
+    if (!sum) return false;
+    gain = *sum;
   }
   return comparison.op == clang::BO_NE ? gain == 0 : gain <= 0;
 }

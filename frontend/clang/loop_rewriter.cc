@@ -12,6 +12,7 @@
 #include "frontend/clang/loop_nest.h"
 #include "frontend/clang/marker.h"
 #include "frontend/clang/private_clauses.h"
+#include "openacc/directive_limits.h"
 
 namespace hetc::frontend::c {
 namespace {
@@ -19,7 +20,6 @@ namespace {
 using clang::Stmt;
 using Kind = ClauseKind;
 
-constexpr int64_t kDeepestCollapse = 64;
 constexpr int32_t kDefaultDevices = -1;
 
 // What a loop's clauses ask of one device type.
@@ -60,7 +60,8 @@ class LoopRewriter {
     requests_[kDefaultDevices];
     for (const Clause* clause : construct_.clauses) {
       if (clause->kind == Kind::kCollapse &&
-          CountOf(ast_, construct_, clause->arguments[0].expression, kDeepestCollapse) == 0) {
+          CountOf(ast_, construct_, clause->arguments[0].expression,
+                  openacc::kMostAssociatedLoops) == 0) {
         return false;
       }
       for (const int32_t device :

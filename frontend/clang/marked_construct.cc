@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
@@ -86,30 +87,29 @@ void CloneSharedBlocks(Region& region) {
 }
 
 // Clang allocates locals in the order of the source, so the construct's own follow its guard.
-// Returns them, moved into the region, and pins the others that it uses where they are.
-llvm::SmallVector<AllocaInst*> SinkLocals(const MarkedConstruct& construct, const Region& region,
-                                          llvm::SmallVectorImpl<Instruction*>& pins) {
-  llvm::SmallVector<AllocaInst*> own;
-  auto is_inside = [&](const llvm::User* user) { return IsInside(region, user); };
-  bool follows_guard = false;
-  for (Instruction& instruction : *construct.guard->getParent()) {
-    follows_guard |= &instruction == construct.guard;
-    auto* local = dyn_cast<AllocaInst>(&instruction);
-    if (local == nullptr || !local->isStaticAlloca() || llvm::none_of(local->users(), is_inside)) {
-      continue;
+// Returns them, moved into the region.
+llvm::SmallVector<AllocaInst*> SinkLocals(const MarkedConstruct& construct, const Region& region) {
+  llvm::DenseMap<AllocaInst*, llvm::SmallVector<llvm::Use*>> uses;
+  for (BasicBlock* block : region) {
+    for (Instruction& instruction : *block) {
+      for (llvm::Use& use : instruction.operands()) {
+        auto* local = dyn_cast<AllocaInst>(use.get());
+        if (local != nullptr && local->isStaticAlloca()) uses[local].push_back(&use);
+      }
     }
-    if (follows_guard && llvm::all_of(local->users(), is_inside)) {
+  }
+  llvm::SmallVector<AllocaInst*> locals(llvm::make_first_range(uses));
+  llvm::sort(locals, [](AllocaInst* a, AllocaInst* b) { return a->comesBefore(b); });
+  llvm::SmallVector<AllocaInst*> own;
+  for (AllocaInst* local : locals) {
+    if (construct.guard->comesBefore(local) && local->hasNUses(uses[local].size())) {
       own.push_back(local);
     } else if (IsCompute(construct.plan->kind) && local->getAllocatedType()->isIntegerTy()) {
       // The user's variables are all bound, so this is the slot by which Clang leaves cleanups.
       own.push_back(cast<AllocaInst>(local->clone()));
-      local->replaceUsesWithIf(own.back(),
-                               [&](llvm::Use& use) { return is_inside(use.getUser()); });
-    } else {
-      pins.push_back(new llvm::FreezeInst(local));
+      for (llvm::Use* use : uses[local]) use->set(own.back());
     }
   }
-  for (Instruction* pin : pins) pin->insertBefore(construct.begin->getIterator());
   for (AllocaInst* local : llvm::reverse(own)) {
     if (local->getParent() != nullptr) local->removeFromParent();
     local->insertInto(region.front(), region.front()->begin());
@@ -198,12 +198,11 @@ CallInst* Outline(const MarkedConstruct& construct) {
                                 nullptr, nullptr, /*AllowVarArgs=*/false, /*AllowAlloca=*/true,
                                 nullptr, "acc.body");
   if (!extractor.isEligible() || construct.Ends().size() > 1) return nullptr;
-  // The extractor would also sink a local that lives from one iteration to the next.
-  llvm::SmallVector<Instruction*> pins;
-  const llvm::SmallVector<AllocaInst*> own = SinkLocals(construct, region, pins);
+  const llvm::SmallVector<AllocaInst*> own = SinkLocals(construct, region);
+  // The marker has no body, so its analysis lists no locals. Given the function's, the extractor
+  // would look through them all, and sink one that lives from one iteration to the next.
   llvm::Function* body = extractor.extractCodeRegion(
-      llvm::CodeExtractorAnalysisCache(*construct.begin->getFunction()));
-  for (Instruction* pin : pins) pin->eraseFromParent();
+      llvm::CodeExtractorAnalysisCache(*cast<llvm::Function>(construct.begin->getCalledOperand())));
   if (body == nullptr) return nullptr;
   for (AllocaInst* local : llvm::reverse(own)) local->moveBefore(body->getEntryBlock().begin());
   MakeInlinable(*body);

@@ -39,7 +39,7 @@ struct RangePlan {
 // As Section in openacc/flat_form.h.
 struct OperandPlan {
   ClauseKind clause;
-  Keyword modifier = Keyword::kAbsent;
+  Keyword modifier = Keyword::kAbsent;  // `kPresent` if a clause around the construct maps it.
   std::string name;
   Slot base = kNoSlot;            // None for `private`, which does not look at the original.
   int base_operand = kNoOperand;  // The operand whose result is the base instead.

@@ -396,9 +396,7 @@ Expr* OwnedPointer(const AstBuilder& ast, Expr* object) {
 
 int AddOperand(Marker& marker, ClauseKind clause, const Section& section) {
   OperandPlan operand{.clause = clause, .name = section.name};
-  if (IsDataClause(clause) || clause == ClauseKind::kLookUp) {
-    operand.name += DescribeType(marker.ast(), section);
-  }
+  if (IsDataClause(clause)) operand.name += DescribeType(marker.ast(), section);
   if (clause != ClauseKind::kPrivate) operand.base = marker.Add(section.base);
   if (IsDataClause(clause) && clause != ClauseKind::kLookUp && clause != ClauseKind::kUseDevice) {
     operand.holder = marker.Add(section.holder);

@@ -52,7 +52,6 @@ struct FileState {
 struct Surroundings {
   FileState* file;
   clang::DeclContext* function;
-  clang::Stmt* function_body;
   const Uses* function_uses;
 
   llvm::SmallVector<VisibleClause, 0> visible;  // Outermost first.

@@ -8,14 +8,12 @@ namespace hetc::frontend::flang {
 namespace {
 
 hlfir::DeclareOp Redeclare(fir::FirOpBuilder& builder, hlfir::DeclareOp outer, mlir::Value storage,
-                           UseFilter chosen) {
+                           llvm::ArrayRef<mlir::OpOperand*> uses) {
   auto inner = mlir::cast<hlfir::DeclareOp>(builder.clone(*outer));
   inner.getDummyScopeMutable().clear();
   inner.removeDummyArgNoAttr();
   inner->removeAttr(kBindingAttribute);
-  for (auto [from, to] : llvm::zip(outer.getResults(), inner.getResults())) {
-    from.replaceUsesWithIf(to, [&](mlir::OpOperand& use) { return chosen(use.getOwner()); });
-  }
+  Redirect(uses, inner);
   inner.getMemrefMutable().assign(storage);
   return inner;
 }
@@ -139,13 +137,19 @@ void Initialize(fir::FirOpBuilder& builder, mlir::Location location, hlfir::Enti
 
 }  // namespace
 
+void Redirect(llvm::ArrayRef<mlir::OpOperand*> uses, mlir::Operation* inner) {
+  for (mlir::OpOperand* use : uses) {
+    use->set(inner->getResult(mlir::cast<mlir::OpResult>(use->get()).getResultNumber()));
+  }
+}
+
 hlfir::DeclareOp MakeLocal(fir::FirOpBuilder& builder, hlfir::DeclareOp variable,
-                           UseFilter chosen) {
+                           llvm::ArrayRef<mlir::OpOperand*> uses) {
   const mlir::Location location = variable.getLoc();
   const mlir::Type type = variable.getMemref().getType();
   const mlir::Value storage = builder.createConvertWithVolatileCast(
       location, type, fir::AllocaOp::create(builder, location, fir::unwrapRefType(type)));
-  hlfir::DeclareOp local = Redeclare(builder, variable, storage, chosen);
+  hlfir::DeclareOp local = Redeclare(builder, variable, storage, uses);
   local.getStorageMutable().clear();
   local.setStorageOffset(0);
   return local;
@@ -153,8 +157,7 @@ hlfir::DeclareOp MakeLocal(fir::FirOpBuilder& builder, hlfir::DeclareOp variable
 
 hlfir::DeclareOp MakeLocal(hlfir::DeclareOp variable, mlir::Operation* construct) {
   fir::FirOpBuilder builder = BuilderInside(construct);
-  return MakeLocal(builder, variable,
-                   [&](mlir::Operation* user) { return IsInside(user, construct); });
+  return MakeLocal(builder, variable, UsesInside(variable->getResults(), construct));
 }
 
 void PassByValue(hlfir::DeclareOp scalar, mlir::Operation* construct) {
@@ -181,10 +184,11 @@ hlfir::DeclareOp Bind(ClauseOp clause, mlir::Operation* construct) {
   hlfir::DeclareOp inner;
   if (auto outer = mlir::dyn_cast<hlfir::DeclareOp>(NamedBy(clause))) {
     fir::FirOpBuilder builder = BuilderInside(construct);
-    inner = Redeclare(builder, outer, outer.getOriginalBase(), [&](mlir::Operation* user) {
-      return IsInside(user, construct) &&
-             !(MakesCopy(clause) && IsOutsideSection(clause, outer, user));
+    llvm::SmallVector<mlir::OpOperand*> uses = UsesInside(outer->getResults(), construct);
+    llvm::erase_if(uses, [&](mlir::OpOperand* use) {
+      return MakesCopy(clause) && IsOutsideSection(clause, outer, use->getOwner());
     });
+    inner = Redeclare(builder, outer, outer.getOriginalBase(), uses);
   } else {
     inner = RedeclareComponent(clause, mlir::cast<hlfir::DesignateOp>(NamedBy(clause)), construct);
   }

@@ -7,11 +7,13 @@
 
 namespace hetc::frontend::flang {
 
-using UseFilter = llvm::function_ref<bool(mlir::Operation* user)>;
+// Makes `uses`, which are of a declaration's results, use those of `inner` instead.
+void Redirect(llvm::ArrayRef<mlir::OpOperand*> uses, mlir::Operation* inner);
 
-// Declares `variable` again, for the chosen users, in new storage of the current region. Its size
+// Declares `variable` again, for these of its uses, in new storage of the current region. Its size
 // must be constant.
-hlfir::DeclareOp MakeLocal(fir::FirOpBuilder& builder, hlfir::DeclareOp variable, UseFilter chosen);
+hlfir::DeclareOp MakeLocal(fir::FirOpBuilder& builder, hlfir::DeclareOp variable,
+                           llvm::ArrayRef<mlir::OpOperand*> uses);
 hlfir::DeclareOp MakeLocal(hlfir::DeclareOp variable, mlir::Operation* construct);
 
 // Gives `construct` a local copy of a plain scalar, which starts with the value that it has

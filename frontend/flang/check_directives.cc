@@ -8,6 +8,7 @@
 #include "frontend/flang/parse_tree.h"
 #include "frontend/flang/stages.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "openacc/directive_limits.h"
 
 namespace hetc::frontend::flang {
 namespace {
@@ -108,7 +109,7 @@ class Checker {
   explicit Checker(Semantics& semantics) : semantics_(semantics) {}
 
   void Enter(parser::ExecutionPart& part) {
-    const llvm::SaveAndRestore inside(procedure_, &part.v);
+    jumps_ = JumpsOf(part.v);
     Walk(part.v, *this);
   }
 
@@ -129,14 +130,19 @@ class Checker {
       auto* construct = As<parser::OpenACCConstruct>(item);
       auto* combined =
           construct ? std::get_if<parser::OpenACCCombinedConstruct>(&construct->u) : nullptr;
-      if (combined != nullptr) item = Split(*combined);
+      if (combined != nullptr) {
+        CheckSize(ClausesOf(*combined));
+        item = Split(*combined);
+      }
       Walk(item, *this);
     }
   }
 
   void Enter(parser::OpenACCBlockConstruct& construct) {
     const auto& name = std::get<parser::AccBlockDirective>(std::get<0>(construct.t).t);
+    const llvm::SaveAndRestore deeper(depth_, Deepen(name.source));
     CheckOnHost(name.source);
+    CheckSize(ClausesOf(construct));
     std::ranges::for_each(ClausesOf(construct), MakeCondition);
     std::ranges::for_each(ClausesOf(construct), DisguiseDefault);
     CheckObjects(ClausesOf(construct));
@@ -150,13 +156,14 @@ class Checker {
     if (const auto branch = BranchOutOf(body)) {
       ReportError(semantics_, *branch, "A branch may not leave an OpenACC construct");
     }
-    if (const auto branch = BranchInto(body, *procedure_)) {
+    if (const auto branch = BranchInto(body, jumps_)) {
       ReportError(semantics_, *branch, "A branch may not enter an OpenACC construct");
     }
   }
 
   void Enter(parser::OpenACCStandaloneConstruct& construct) {
     const auto& name = std::get<parser::AccStandaloneDirective>(construct.t);
+    CheckSize(ClausesOf(construct));
     CheckObjects(ClausesOf(construct));
     // Flang reports the others.
     if (name.v == Directive::ACCD_enter_data || name.v == Directive::ACCD_exit_data ||
@@ -182,6 +189,7 @@ class Checker {
 
   void Enter(parser::OpenACCStandaloneDeclarativeConstruct& declare) {
     lifetime_.declare = std::get<parser::AccDeclarativeDirective>(declare.t).source;
+    CheckSize(ClausesOf(declare));
     for (Clause& clause : ClausesOf(declare)) {
       Objects* objects = ObjectsOf(clause);
       if (objects == nullptr) continue;
@@ -190,6 +198,11 @@ class Checker {
   }
 
   void Enter(parser::DoConstruct& loop) {
+    const parser::LoopControl::Concurrent* concurrent = ConcurrentOf(loop);
+    if (depth_ > 0 && concurrent != nullptr) {
+      CheckLoopCount(std::get<0>(loop.t).source,
+                     std::ssize(std::get<1>(std::get<0>(concurrent->t).t)));
+    }
     const parser::LoopControl::Bounds* bounds = BoundsOf(loop);
     indices_.push_back(bounds ? bounds->name.thing.source : parser::CharBlock());
     WalkInside(loop, *this);
@@ -201,7 +214,9 @@ class Checker {
   void Enter(parser::OpenACCLoopConstruct& construct) {
     auto& [begin, loop, end] = construct.t;
     if (!loop) return;
+    const llvm::SaveAndRestore deeper(depth_, Deepen(begin.source));
     std::list<Clause>& clauses = ClausesOf(construct);
+    CheckSize(clauses);
     CheckObjects(clauses);
     KeepOuterIndices(clauses);
     DropRepeatedPrivates(semantics_, clauses);
@@ -222,6 +237,38 @@ class Checker {
     parser::CharBlock declare;
     bool has_entry = false;
   };
+
+  // The depth inside the construct at `source`.
+  int Deepen(parser::CharBlock source) {
+    if (depth_ == openacc::kMostNestedConstructs) {
+      ReportError(semantics_, source,
+                  "OpenACC constructs may be nested at most " + std::to_string(depth_) + " deep");
+    }
+    return depth_ + 1;
+  }
+
+  // Removes the clauses that are too many, so that no later step spends time on them.
+  void CheckSize(std::list<Clause>& clauses) {
+    size_t items = 0;
+    for (auto clause = clauses.begin(); clause != clauses.end(); ++clause) {
+      const Objects* objects = ObjectsOf(*clause);
+      items += objects ? objects->size() : 1;
+      if (items <= openacc::kMostClauseItems) continue;
+      ReportError(semantics_, clause->source,
+                  "A directive may have at most " + std::to_string(openacc::kMostClauseItems) +
+                      " clauses and list items");
+      clauses.erase(clause, clauses.end());
+      return;
+    }
+  }
+
+  bool CheckLoopCount(parser::CharBlock source, int64_t count) {
+    if (count <= openacc::kMostAssociatedLoops) return true;
+    ReportError(semantics_, source,
+                "At most " + std::to_string(openacc::kMostAssociatedLoops) +
+                    " loops may be collapsed or tiled");
+    return false;
+  }
 
   // A loop cannot assign the index of a loop around it, so a private copy would never have a value.
   // Programs that list such an index mean the index itself.
@@ -275,6 +322,7 @@ class Checker {
   bool CheckNest(Clause& clause, parser::DoConstruct& outer) {
     const int64_t count = LoopCount(semantics_, clause);
     if (count <= 1) return true;
+    if (!CheckLoopCount(clause.source, count)) return false;
     const std::vector<parser::DoConstruct*> loops = Nest(outer, count);
     auto* collapse = std::get_if<Clause::Collapse>(&clause.u);
     const std::string name = collapse ? "COLLAPSE" : "TILE";
@@ -325,13 +373,35 @@ class Checker {
 
   Semantics& semantics_;
   Directive compute_ = Directive::ACCD_unknown;
-  parser::Block* procedure_ = nullptr;
+  int depth_ = 0;  // Of constructs.
+  Jumps jumps_;
   Lifetime lifetime_;
   std::vector<parser::CharBlock> indices_;  // Of the loops around.
   bool in_module_ = false;                  // In its own declarations.
 };
 
+struct BoundNameChecker {
+  void Enter(parser::ExecutionPart&) {}
+
+  void Enter(parser::OpenACCRoutineConstruct& construct) {
+    for (const Clause& clause : ClausesOf(construct)) {
+      const auto* bind = std::get_if<Clause::Bind>(&clause.u);
+      const auto* name = bind ? std::get_if<parser::Name>(&bind->v.u) : nullptr;
+      if (name && name->symbol && !MayNameProcedure(*name->symbol)) {
+        ReportError(semantics, name->source, "A BIND clause must name one procedure");
+      }
+    }
+  }
+
+  Semantics& semantics;
+};
+
 }  // namespace
+
+void CheckBoundNames(Semantics& semantics, parser::ProgramUnit& unit) {
+  BoundNameChecker checker{semantics};
+  Walk(unit, checker);
+}
 
 void CheckDirectives(Semantics& semantics, parser::ProgramUnit& unit) {
   Checker checker(semantics);

@@ -159,12 +159,31 @@ mlir::Operation* EnclosingCompute(mlir::Operation* op) {
   return op;
 }
 
+llvm::SmallVector<mlir::OpOperand*> UsesInside(mlir::ValueRange values,
+                                               mlir::Operation* construct) {
+  constexpr unsigned kManyUses = 64;
+  llvm::SmallVector<mlir::OpOperand*> uses;
+  for (const mlir::Value value : values) {
+    if (!value.hasNUsesOrMore(kManyUses)) {
+      for (mlir::OpOperand& use : value.getUses()) {
+        if (IsInside(use.getOwner(), construct)) uses.push_back(&use);
+      }
+      continue;
+    }
+    construct->getRegion(0).walk([&](mlir::Operation* op) {
+      for (mlir::OpOperand& use : op->getOpOperands()) {
+        if (use.get() == value) uses.push_back(&use);
+      }
+    });
+  }
+  return uses;
+}
+
 bool AllAccesses(mlir::Value address, mlir::Operation* construct,
                  llvm::function_ref<bool(mlir::OpOperand&)> accepts) {
-  return llvm::all_of(address.getUses(), [&](mlir::OpOperand& use) {
-    mlir::Operation* user = use.getOwner();
-    if (!IsInside(user, construct)) return true;
-    if (!DerivesAddress(user)) return accepts(use);
+  return llvm::all_of(UsesInside(address, construct), [&](mlir::OpOperand* use) {
+    mlir::Operation* user = use->getOwner();
+    if (!DerivesAddress(user)) return accepts(*use);
     return llvm::all_of(user->getResults(),
                         [&](mlir::Value part) { return AllAccesses(part, construct, accepts); });
   });

@@ -70,6 +70,9 @@ bool IsAssumedSize(mlir::Value shape);
 bool IsInside(mlir::Operation* op, mlir::Operation* construct);
 mlir::Operation* EnclosingCompute(mlir::Operation* op);
 
+// Its time does not grow with the uses that the values have elsewhere.
+llvm::SmallVector<mlir::OpOperand*> UsesInside(mlir::ValueRange values, mlir::Operation* construct);
+
 // Whether `accepts` holds for every use of `address` in `construct`, and of the addresses and
 // descriptors that are derived from it.
 bool AllAccesses(mlir::Value address, mlir::Operation* construct,

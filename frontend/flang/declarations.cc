@@ -9,6 +9,7 @@
 #include "frontend/flang/clauses.h"
 #include "frontend/flang/steps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/SymbolTable.h"
 
 namespace hetc::frontend::flang {
 namespace {
@@ -17,9 +18,9 @@ using mlir::func::FuncOp;
 
 // A string names a symbol. Programs also put a Fortran name there, which is understood if that
 // procedure is in this file.
-std::string SymbolNamed(mlir::ModuleOp module, llvm::StringRef text) {
-  if (module.lookupSymbol(text) != nullptr) return text.str();
-  for (FuncOp function : module.getOps<FuncOp>()) {
+std::string SymbolNamed(const mlir::SymbolTable& symbols, llvm::StringRef text) {
+  if (symbols.lookup(text) != nullptr) return text.str();
+  for (FuncOp function : symbols.getOp()->getRegion(0).getOps<FuncOp>()) {
     const auto [kind, parts] = fir::NameUniquer::deconstruct(function.getName());
     if (kind == fir::NameUniquer::NameKind::PROCEDURE && text.equals_insensitive(parts.name)) {
       return function.getName().str();
@@ -28,18 +29,18 @@ std::string SymbolNamed(mlir::ModuleOp module, llvm::StringRef text) {
   return text.str();
 }
 
-void MarkRoutine(mlir::ModuleOp module, const ExternalRoutine& routine) {
-  mlir::Builder builder(module);
-  auto function = module.lookupSymbol<FuncOp>(routine.name);
+void MarkRoutine(const mlir::SymbolTable& symbols, const ExternalRoutine& routine) {
+  mlir::Builder builder(symbols.getOp());
+  auto function = symbols.lookup<FuncOp>(routine.name);
   if (!function) return;
   const mlir::StringAttr level = builder.getStringAttr(routine.level);
   function->setAttr(codegen::kRoutineAttribute, level);
   const std::string bound = routine.bound_symbol.empty()
                                 ? routine.bound_procedure
-                                : SymbolNamed(module, routine.bound_symbol);
+                                : SymbolNamed(symbols, routine.bound_symbol);
   if (bound.empty() || bound == routine.name) return;
   function->setAttr(codegen::kBindAttribute, builder.getStringAttr(bound));
-  auto target = module.lookupSymbol<FuncOp>(bound);
+  auto target = symbols.lookup<FuncOp>(bound);
   if (target && !target->hasAttr(codegen::kRoutineAttribute)) {
     target->setAttr(codegen::kRoutineAttribute, level);
   }
@@ -247,11 +248,14 @@ void EndLocalMappings(mlir::ModuleOp module) {
 }
 
 void ApplyDeclarations(mlir::ModuleOp module, const SourceFacts& facts) {
+  llvm::SmallVector<ExternalRoutine> routines;
   for (acc::RoutineOp routine : All<acc::RoutineOp>(module)) {
-    MarkRoutine(module, Describe(routine));
+    routines.push_back(Describe(routine));
     routine.erase();
   }
-  for (const ExternalRoutine& routine : facts.routines) MarkRoutine(module, routine);
+  llvm::append_range(routines, facts.routines);
+  const mlir::SymbolTable symbols(module);
+  for (const ExternalRoutine& routine : routines) MarkRoutine(symbols, routine);
   llvm::for_each(All<acc::GlobalConstructorOp>(module), MakeConstructor);
   llvm::for_each(All<acc::DeclareEnterOp>(module), SettleClauses);
   for (hlfir::DeclareOp variable : All<hlfir::DeclareOp>(module)) {

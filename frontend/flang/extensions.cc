@@ -16,6 +16,7 @@ void Overwrite(llvm::StringRef line, const llvm::Regex& pattern, char with) {
   llvm::SmallVector<llvm::StringRef, 3> groups;
   while (pattern.match(line, &groups)) {
     std::fill_n(const_cast<char*>(groups[1].data()), groups[1].size(), with);
+    line = line.drop_front(groups[1].end() - line.begin());
   }
 }
 

@@ -56,13 +56,23 @@ class BranchFinder {
     return std::move(branches_);
   }
 
-  // The first of `outer`'s branches that is not one of these, but has its target here.
-  std::optional<parser::CharBlock> Inward(const BranchFinder& outer) const {
-    for (const Branch& branch : outer.branches_) {
-      auto is_same = [&](const Branch& own) { return own.source.begin() == branch.source.begin(); };
-      if (targets_.contains(branch.target) && llvm::isDigit(branch.target.front()) &&
-          std::ranges::none_of(branches_, is_same)) {
-        return branch.source;
+  Jumps ToLabels() const {
+    Jumps jumps;
+    for (const Branch& branch : branches_) {
+      if (!branch.target.empty() && llvm::isDigit(branch.target.front())) {
+        jumps.emplace(branch.target, branch.source);
+      }
+    }
+    return jumps;
+  }
+
+  // One of `jumps` that is not among these branches, but has its target here.
+  std::optional<parser::CharBlock> Inward(const Jumps& jumps) const {
+    std::set<const char*> own;
+    for (const Branch& branch : branches_) own.insert(branch.source.begin());
+    for (const std::string& target : targets_) {
+      for (auto [jump, end] = jumps.equal_range(target); jump != end; ++jump) {
+        if (!own.contains(jump->second.begin())) return jump->second;
       }
     }
     return std::nullopt;
@@ -250,12 +260,16 @@ std::optional<parser::CharBlock> BranchOutOf(parser::DoConstruct& loop) {
   return First(OutwardBranches(loop));
 }
 
-std::optional<parser::CharBlock> BranchInto(parser::Block& block, parser::Block& procedure) {
-  BranchFinder inner;
-  Walk(block, inner);
-  BranchFinder outer;
-  Walk(procedure, outer);
-  return inner.Inward(outer);
+Jumps JumpsOf(parser::Block& procedure) {
+  BranchFinder finder;
+  Walk(procedure, finder);
+  return finder.ToLabels();
+}
+
+std::optional<parser::CharBlock> BranchInto(parser::Block& block, const Jumps& jumps) {
+  BranchFinder finder;
+  Walk(block, finder);
+  return finder.Inward(jumps);
 }
 
 std::optional<parser::CharBlock> EarlyExit(const std::vector<parser::DoConstruct*>& loops) {

@@ -4,7 +4,9 @@
 #ifndef HETC_FRONTEND_FLANG_PARSE_TREE_H_
 #define HETC_FRONTEND_FLANG_PARSE_TREE_H_
 
+#include <map>
 #include <optional>
+#include <string>
 #include <type_traits>
 #include <variant>
 #include <vector>
@@ -142,8 +144,12 @@ parser::LoopControl::Concurrent* ConcurrentOf(parser::DoConstruct& loop);
 std::optional<parser::CharBlock> BranchOutOf(parser::Block& block);
 std::optional<parser::CharBlock> BranchOutOf(parser::DoConstruct& loop);
 
-// The first statement of `procedure` that may enter `block`, a part of it, from outside.
-std::optional<parser::CharBlock> BranchInto(parser::Block& block, parser::Block& procedure);
+// The statements of a procedure that may branch to a label, by that label.
+using Jumps = std::multimap<std::string, parser::CharBlock>;
+Jumps JumpsOf(parser::Block& procedure);
+
+// One of the procedure's `jumps` that may enter `block` from outside.
+std::optional<parser::CharBlock> BranchInto(parser::Block& block, const Jumps& jumps);
 
 // The first statement that may keep one of `loops` from running all its iterations.
 std::optional<parser::CharBlock> EarlyExit(const std::vector<parser::DoConstruct*>& loops);

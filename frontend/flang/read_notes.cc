@@ -190,7 +190,6 @@ class NoteReader {
       case Note::kBounds:
         ReadBounds(note, tag.detail, values);
         break;
-
       case Note::kLoop:
         pending_.loop = tag;
         break;
@@ -254,9 +253,11 @@ class NoteReader {
       if (IsInside(variable, builder.getBlock()->getParentOp())) {
         builder.setInsertionPointAfter(variable);
       }
-      InitializeComponents(builder, MakeLocal(builder, variable, [&](mlir::Operation* user) {
-                             return inside.contains(user);
-                           }));
+      llvm::SmallVector<mlir::OpOperand*> uses;
+      for (mlir::OpOperand& use : variable->getUses()) {
+        if (inside.contains(use.getOwner())) uses.push_back(&use);
+      }
+      InitializeComponents(builder, MakeLocal(builder, variable, uses));
     }
   }
 

@@ -160,6 +160,7 @@ HETC_REROUTE(void, ResolveDirectives,
     CheckDirectives(semantics, unit);
   }
   FlangResolveDirectives(semantics, unit, top);
+  if (ReadsDirectives()) CheckBoundNames(semantics, unit);
 }
 
 HETC_REROUTE(void, LowerTree, (CompilerInstance & flang, Fortran::lower::LoweringBridge& bridge),
@@ -256,6 +257,18 @@ bool IsLogical(const Symbol& symbol) {
 
 bool IsInCommonBlock(const Symbol& symbol) {
   return Fortran::semantics::FindCommonBlockContaining(symbol) != nullptr;
+}
+
+bool MayNameProcedure(const Symbol& symbol) {
+  const Symbol& named = symbol.GetUltimate();
+  if (const auto* generic = named.detailsIf<Fortran::semantics::GenericDetails>()) {
+    return generic->specific() != nullptr;
+  }
+  return named.has<Fortran::semantics::SubprogramDetails>() ||
+         named.has<Fortran::semantics::SubprogramNameDetails>() ||
+         named.has<Fortran::semantics::ProcEntityDetails>() ||
+         named.has<Fortran::semantics::EntityDetails>() ||
+         named.has<Fortran::semantics::ObjectEntityDetails>();
 }
 
 std::string ExternalName(const Symbol& symbol) {

@@ -42,6 +42,9 @@ int IntegerKind(const Fortran::semantics::Symbol& symbol);
 bool IsLogical(const Fortran::semantics::Symbol& symbol);
 bool IsInCommonBlock(const Fortran::semantics::Symbol& symbol);
 
+// A name that has only a type may be an external function's.
+bool MayNameProcedure(const Fortran::semantics::Symbol& symbol);
+
 // The IR's name for a procedure with no explicit interface; empty for any other symbol.
 std::string ExternalName(const Fortran::semantics::Symbol& symbol);
 std::string MangledName(const Fortran::semantics::Symbol& symbol);

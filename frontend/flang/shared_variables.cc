@@ -25,13 +25,13 @@ ClauseOp DataClauseFor(hlfir::DeclareOp variable, mlir::Operation* construct) {
 }
 
 // The innermost clause that names the variable, on `compute`, around it, or in a `declare`.
-ClauseOp VisibleClause(hlfir::DeclareOp variable, mlir::Operation* compute) {
+ClauseOp VisibleClause(hlfir::DeclareOp variable, mlir::Operation* compute,
+                       llvm::ArrayRef<mlir::Operation*> declares) {
   for (mlir::Operation* op = compute; op != nullptr; op = op->getParentOp()) {
     if (!mlir::isa<ACC_COMPUTE_CONSTRUCT_OPS, acc::DataOp>(op)) continue;
     if (ClauseOp clause = DataClauseFor(variable, op)) return clause;
   }
-  for (auto declare :
-       compute->getParentOfType<mlir::func::FuncOp>().getOps<acc::DeclareEnterOp>()) {
+  for (mlir::Operation* declare : declares) {
     if (ClauseOp clause = DataClauseFor(variable, declare)) return clause;
   }
   return {};
@@ -116,19 +116,21 @@ bool ResultLeaves(hlfir::DeclareOp scalar, mlir::Operation* compute) {
 void UseConstantDirectly(hlfir::DeclareOp constant, mlir::Operation* compute) {
   fir::FirOpBuilder builder = BuilderInside(compute);
   mlir::Operation* inner = builder.clone(*constant);
-  constant->replaceUsesWithIf(
-      inner->getResults(), [&](mlir::OpOperand& use) { return IsInside(use.getOwner(), compute); });
+  Redirect(UsesInside(constant->getResults(), compute), inner);
 }
 
 class Region {
  public:
-  Region(mlir::Operation* compute, const SourceFacts& facts) : compute_(compute), facts_(facts) {}
+  // `declares` are those of the construct's procedure.
+  Region(mlir::Operation* compute, llvm::ArrayRef<mlir::Operation*> declares,
+         const SourceFacts& facts)
+      : compute_(compute), declares_(declares), facts_(facts) {}
 
   void BindVariable(hlfir::DeclareOp variable) {
     if (fir::FortranVariableOpInterface(variable).isParameter()) {
       return UseConstantDirectly(variable, compute_);
     }
-    ClauseOp visible = VisibleClause(variable, compute_);
+    ClauseOp visible = VisibleClause(variable, compute_, declares_);
     if (visible && NamedBy(visible) == variable &&
         llvm::is_contained(ClausesOf(compute_), visible)) {
       Bind(visible, compute_);
@@ -193,6 +195,7 @@ class Region {
   }
 
   mlir::Operation* compute_;
+  llvm::ArrayRef<mlir::Operation*> declares_;
   const SourceFacts& facts_;
 };
 
@@ -220,8 +223,12 @@ mlir::LogicalResult CheckClause(ClauseOp clause) {
 }  // namespace
 
 mlir::LogicalResult BindSharedVariables(mlir::ModuleOp module, const SourceFacts& facts) {
+  llvm::DenseMap<mlir::Operation*, llvm::SmallVector<mlir::Operation*>> declares;
+  for (mlir::Operation* declare : Collect<acc::DeclareEnterOp>(module)) {
+    declares[declare->getParentOp()].push_back(declare);
+  }
   for (mlir::Operation* compute : Collect<ACC_COMPUTE_CONSTRUCT_OPS>(module)) {
-    Region region(compute, facts);
+    Region region(compute, declares[compute->getParentOfType<mlir::func::FuncOp>()], facts);
     for (hlfir::DeclareOp variable : OuterVariables(compute)) region.BindVariable(variable);
   }
   bool valid = true;

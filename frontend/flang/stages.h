@@ -23,8 +23,8 @@ class PassManager;
 
 namespace hetc::frontend::flang {
 
-// Before parsing: overwrites `reduction(-:x)` and `use, intrinsic :: openacc` in the prescanned
-// text.
+// Before parsing: overwrites `reduction(-:x)`, a list's last comma and `use, intrinsic :: openacc`
+// in the prescanned text.
 void RespellText(const Fortran::parser::CharBlock& text);
 
 // Once names are resolved: makes `==` and `/=` between LOGICAL values `.eqv.` and `.neqv.`.
@@ -33,6 +33,9 @@ void RespellLogicalComparisons(Semantics& semantics, Fortran::parser::ProgramUni
 // Once names are resolved: splits combined constructs, and reports what Flang's checks miss or
 // crash on.
 void CheckDirectives(Semantics& semantics, Fortran::parser::ProgramUnit& unit);
+
+// Once the names in directives are resolved too: reports a `bind` of what is no procedure.
+void CheckBoundNames(Semantics& semantics, Fortran::parser::ProgramUnit& unit);
 
 // After all checks: respells the directives in forms that Flang lowers faithfully (notes.h).
 std::vector<ExternalRoutine> RewriteDirectives(Semantics& semantics,

@@ -182,3 +182,22 @@ void habits(int n, int* a, int* b, int x) {
 #pragma acc parallel present(a, b) private(x) reduction(+ : x)
   ;
 }
+
+#define DATA _Pragma("acc data copy(n)")
+#define DATA_8 DATA DATA DATA DATA DATA DATA DATA DATA
+#define DATA_64 DATA_8 DATA_8 DATA_8 DATA_8 DATA_8 DATA_8 DATA_8 DATA_8
+#define TIMES_4(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+#define TIMES_64(...) TIMES_4(TIMES_4(TIMES_4(__VA_ARGS__)))
+
+void limits(int n) {
+  DATA_64 DATA_64 n++;
+  DATA_64 DATA_64
+// expected-error@+1 {{OpenACC constructs may be nested at most 128 deep}}
+#pragma acc serial
+  n++;
+#pragma acc update self(TIMES_64(TIMES_4(TIMES_4(n, n))))
+// expected-error@+1 {{a directive may have at most 2048 clauses and list items}}
+#pragma acc update self(TIMES_64(TIMES_4(TIMES_4(n, n)))) async
+// expected-error@+1 {{'tile' has too many arguments}}
+#pragma acc loop tile(TIMES_64(2), 2)
+}

@@ -83,3 +83,12 @@ subroutine entries(z)
   ! CHECK: invalid_constructs.f90:[[@LINE+1]]:{{.*}} error: In a clause, a component of an array section may not have subscripts
   !$acc update self(z(1:2)%y(1))
 end subroutine
+
+subroutine binds
+  type pair
+    real :: x
+  end type
+  external other_name
+  ! CHECK: invalid_constructs.f90:[[@LINE+1]]:{{.*}} error: A BIND clause must name one procedure
+  !$acc routine(other_name) seq bind(pair)
+end subroutine

@@ -7,6 +7,7 @@
 ! RUN: not hetc -fopenacc -c %t/subscripts.f90 -o %t/out.o 2>&1 | FileCheck %s --check-prefix=SUBSCRIPTS
 ! RUN: not hetc -fopenacc -c %t/atomic.f90 -o %t/out.o 2>&1 | FileCheck %s --check-prefix=ATOMIC
 ! RUN: not hetc -fopenacc -c %t/none.f90 -o %t/out.o 2>&1 | FileCheck %s --check-prefix=NONE
+! RUN: not hetc -fopenacc -c %t/dimension.f90 -o %t/out.o 2>&1 | FileCheck %s --check-prefix=DIMENSION
 ! RUN: not test -e %t/out.o
 
 !--- size.f90
@@ -97,4 +98,14 @@ subroutine unlisted(a, b, c, total)
     end do
   end do
   !$acc end data
+end subroutine
+
+!--- dimension.f90
+subroutine varying(a, n)
+  real :: a(n)
+  ! DIMENSION: dimension.f90:[[@LINE+1]]:{{.*}} error: 'gang(dim:)' needs a constant from 1 to 3
+  !$acc parallel loop gang(dim:n)
+  do i = 1, n
+    a(i) = 0
+  end do
 end subroutine
