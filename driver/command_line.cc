@@ -146,20 +146,14 @@ class Parser {
       return absl::OkStatus();
     }
     for (const DriverOption& row : kDriverOptions) {
-      if (Matches(row.option)) return TakeDriverOption(row);
+      if (plugins::Takes(row.option, words_[next_])) return TakeDriverOption(row);
     }
     for (plugins::Plugin* plugin : registry_.plugins()) {
       for (const Option& option : plugin->Options()) {
-        if (Matches(option)) return TakePluginOption(*plugin, option);
+        if (plugins::Takes(option, words_[next_])) return TakePluginOption(*plugin, option);
       }
     }
     return TakeCompilerArgument();
-  }
-
-  bool Matches(const Option& option) const {
-    const llvm::StringRef word = words_[next_];
-    return option.form == Option::Form::kJoined ? word.starts_with(option.spelling)
-                                                : word == option.spelling;
   }
 
   absl::Status TakeDriverOption(const DriverOption& row) {
@@ -303,8 +297,10 @@ class Parser {
   }
 
   absl::Status UnknownOption(llvm::StringRef word) const {
+    constexpr unsigned kMostEdits = 1;  // Without a bound, a long word takes quadratic time.
     std::string nearest;
-    unsigned distance = clang::getDriverOptTable().findNearest(word, nearest, kClangOrFlang);
+    unsigned distance = clang::getDriverOptTable().findNearest(word, nearest, kClangOrFlang,
+                                                               /*MinimumLength=*/4, kMostEdits);
     std::vector<Option> own = DriverOptions();
     for (const plugins::Plugin* plugin : registry_.plugins()) {
       llvm::append_range(own, plugin->Options());
@@ -312,13 +308,14 @@ class Parser {
     for (const Option& option : own) {
       std::string candidate = option.spelling.str();
       if (option.form == Option::Form::kJoined) candidate += word.split('=').second;
-      if (const unsigned edits = word.edit_distance(candidate); edits <= distance) {
+      const unsigned edits = word.edit_distance(candidate, /*AllowReplacements=*/true, kMostEdits);
+      if (edits <= distance) {
         distance = edits;
         nearest = std::move(candidate);
       }
     }
     return Failure("unknown argument '" + word + "'" +
-                   (distance <= 1 ? "; did you mean '" + nearest + "'?" : ""));
+                   (distance <= kMostEdits ? "; did you mean '" + nearest + "'?" : ""));
   }
 
   const Words words_;
@@ -367,10 +364,7 @@ std::vector<Option> DriverOptions() {
 
 absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<std::string> words,
                                              plugins::Registry& registry) {
-  const auto* dashes = llvm::find(words, "--");
-  HETC_ASSIGN_OR_RETURN(expanded, ExpandResponseFiles({words.begin(), dashes}));
-  expanded.insert(expanded.end(), dashes, words.end());
-  HETC_ASSIGN_OR_RETURN(translation, TranslateSpellings(expanded, registry));
+  HETC_ASSIGN_OR_RETURN(translation, TranslateSpellings(words.vec(), registry));
   HETC_ASSIGN_OR_RETURN(command, Parser(translation.words, registry).Parse());
   HETC_RETURN_IF_ERROR(FinishTranslation(std::move(translation), command));
   return std::move(command);

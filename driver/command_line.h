@@ -82,7 +82,7 @@ inline constexpr llvm::StringLiteral kAfterCrashOption = "--after-crash";
 // The driver's own options.
 std::vector<plugins::Option> DriverOptions();
 
-// Expands response files, and hands the plugins their options. `words` lacks the program's name.
+// Hands the plugins their options. `words` lacks the program's name; it reads no response file.
 absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<std::string> words,
                                              plugins::Registry& registry);
 

@@ -33,20 +33,30 @@ bool IsWanted(llvm::StringRef section) {
          section.starts_with(plugins::kBundleMagic);
 }
 
-Sections ReadElfSections(llvm::MemoryBufferRef buffer) {
+absl::Status Damaged(llvm::MemoryBufferRef file, llvm::Error why) {
+  return plugins::Failure("'" + file.getBufferIdentifier() +
+                          "' is truncated or damaged: " + llvm::toString(std::move(why)));
+}
+
+absl::StatusOr<Sections> ReadElfSections(llvm::MemoryBufferRef buffer) {
   Sections sections;
-  const auto object = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(buffer));
-  if (!object) return sections;
+  auto object = llvm::object::ObjectFile::createObjectFile(buffer);
+  if (!object) return Damaged(buffer, object.takeError());
   for (const llvm::object::SectionRef& section : (*object)->sections()) {
     const llvm::StringRef name = llvm::expectedToOptional(section.getName()).value_or("");
     if (!IsWanted(name)) continue;
-    sections[name.str()] += llvm::expectedToOptional(section.getContents()).value_or("");
+    llvm::Expected<llvm::StringRef> contents = section.getContents();
+    if (!contents) return Damaged(buffer, contents.takeError());
+    sections[name.str()] += *contents;
   }
   return sections;
 }
 
 // For the objects of -flto.
-Sections ReadBitcodeSections(llvm::MemoryBufferRef buffer) {
+absl::StatusOr<Sections> ReadBitcodeSections(llvm::MemoryBufferRef buffer) {
+  if (llvm::Error error = llvm::getBitcodeFileContents(buffer).takeError()) {
+    return Damaged(buffer, std::move(error));
+  }
   Sections sections;
   const llvm::StringRef bytes = buffer.getBuffer();
   if (!bytes.contains(kPackageVariable) && !bytes.contains("llvm.embedded.object")) return sections;
@@ -145,19 +155,21 @@ absl::Status ForEachObject(
     llvm::function_ref<absl::Status(llvm::MemoryBufferRef, bool is_member)> visit) {
   if (llvm::identify_magic(file.getBuffer()) != llvm::file_magic::archive)
     return visit(file, false);
-  const auto archive = llvm::expectedToOptional(llvm::object::Archive::create(file));
-  if (!archive) return absl::OkStatus();
-  absl::Status status;
+  auto archive = llvm::object::Archive::create(file);
+  if (!archive) return Damaged(file, archive.takeError());
+  // LLVM finds that a member ends past the file's end only when it steps to the next.
+  std::vector<llvm::object::Archive::Child> children;
   llvm::Error error = llvm::Error::success();
-  for (const llvm::object::Archive::Child& child : (*archive)->children(error)) {
-    const auto member = llvm::expectedToOptional(child.getMemoryBufferRef());
-    if (!member) continue;
+  for (const auto& child : (*archive)->children(error)) children.push_back(child);
+  if (error) return Damaged(file, std::move(error));
+  for (const llvm::object::Archive::Child& child : children) {
+    llvm::Expected<llvm::MemoryBufferRef> member = child.getMemoryBufferRef();
+    if (!member) return Damaged(file, member.takeError());
     const std::string name =
         (file.getBufferIdentifier() + "(" + member->getBufferIdentifier() + ")").str();
-    status.Update(visit({member->getBuffer(), name}, true));
+    HETC_RETURN_IF_ERROR(visit({member->getBuffer(), name}, true));
   }
-  llvm::consumeError(std::move(error));
-  return status;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<Package>> ReadPackages(llvm::MemoryBufferRef object) {
@@ -207,7 +219,7 @@ Symbols ReadSymbols(llvm::MemoryBufferRef object) {
 }
 
 LinkedProgram::LinkedProgram(llvm::MemoryBufferRef program) {
-  const std::string ids = ReadElfSections(program)[kIdSection.str()];
+  const std::string ids = ReadElfSections(program).value_or(Sections())[kIdSection.str()];
   for (size_t at = 0; at + sizeof(uint64_t) <= ids.size(); at += sizeof(uint64_t)) {
     ids_.insert(llvm::support::endian::read64le(ids.data() + at));
   }

@@ -22,6 +22,7 @@ absl::Status ForEachObject(
     llvm::function_ref<absl::Status(llvm::MemoryBufferRef, bool is_member)> visit);
 
 // A file of nothing but device images counts as an object. Any other file has no packages.
+// Here and above, an object or archive that is cut short is an error.
 absl::StatusOr<std::vector<Package>> ReadPackages(llvm::MemoryBufferRef object);
 
 // The names of an ELF object's sections.

@@ -25,23 +25,29 @@ std::optional<Record> ReadAt(llvm::StringRef bytes, uint64_t offset) {
 }
 
 // LLVM's own reader trusts the offsets of the strings, which a damaged file does not deserve.
-std::optional<OffloadBinary> TakeBinary(llvm::StringRef& rest) {
+absl::StatusOr<OffloadBinary> TakeBinary(llvm::StringRef& rest, llvm::StringRef file) {
   const auto header = ReadAt<Format::Header>(rest, 0);
   if (!header || llvm::ArrayRef(header->Magic) != llvm::ArrayRef(Format::Header().Magic) ||
       header->Size > rest.size()) {
-    return std::nullopt;
+    return DamagedDeviceCode(file);
+  }
+  if (header->Version > Format::Version) {
+    return plugins::Failure("the device code in '" + file +
+                            "' has the format of a newer LLVM; compile it again");
   }
   const llvm::StringRef bytes = rest.take_front(header->Size);
   rest = rest.drop_front(header->Size);
   const auto entry = ReadAt<Format::Entry>(bytes, header->EntryOffset);
-  if (!entry) return std::nullopt;
+  if (!entry || entry->ImageSize > bytes.substr(entry->ImageOffset).size()) {
+    return DamagedDeviceCode(file);
+  }
   OffloadBinary binary = {.kind = llvm::object::getOffloadKindName(entry->TheOffloadKind),
                           .image = bytes.substr(entry->ImageOffset, entry->ImageSize)};
   auto text_at = [&](uint64_t offset) { return bytes.substr(offset).split('\0').first; };
   const llvm::StringRef table = bytes.substr(entry->StringOffset);
   for (uint64_t i = 0; i < entry->NumStrings; ++i) {
     const auto row = ReadAt<Format::StringEntry>(table, i * sizeof(Format::StringEntry));
-    if (!row) return std::nullopt;
+    if (!row) return DamagedDeviceCode(file);
     binary.fields[text_at(row->KeyOffset)] = text_at(row->ValueOffset);
   }
   return binary;
@@ -69,9 +75,8 @@ absl::StatusOr<std::vector<OffloadBinary>> ReadOffloadBinaries(llvm::StringRef b
   std::vector<OffloadBinary> binaries;
   // A linker may pad between them.
   while (!(bytes = bytes.ltrim('\0')).empty()) {
-    std::optional<OffloadBinary> binary = TakeBinary(bytes);
-    if (!binary) return DamagedDeviceCode(file);
-    binaries.push_back(*std::move(binary));
+    HETC_ASSIGN_OR_RETURN(binary, TakeBinary(bytes, file));
+    binaries.push_back(std::move(binary));
   }
   return binaries;
 }

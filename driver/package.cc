@@ -16,8 +16,9 @@ namespace {
 
 using Fields = std::vector<std::pair<llvm::StringRef, std::string>>;
 
-// Any change to what a package means raises it.
+// A change to what a stored field means raises it. A new optional field does not.
 constexpr llvm::StringLiteral kVersion = "1";
+constexpr unsigned kHighestOptimization = 3;
 
 struct ListField {
   llvm::StringLiteral key;
@@ -101,7 +102,10 @@ absl::StatusOr<std::vector<Package>> ParsePackages(llvm::StringRef bytes, llvm::
                               " and this hetc reads format " + kVersion + "; compile it again");
     }
     Package& package = packages.emplace_back(ToPackage(binary));
-    if (binary.fields.lookup("id") != llvm::utohexstr(package.Id())) return DamagedDeviceCode(file);
+    if (binary.fields.lookup("id") != llvm::utohexstr(package.Id()) ||
+        package.optimization_level > kHighestOptimization) {
+      return DamagedDeviceCode(file);
+    }
     if (package.file.empty()) package.file = file;
   }
   return packages;

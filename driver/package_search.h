@@ -15,8 +15,8 @@
 
 namespace hetc::driver {
 
-// In link order, each once. The files in `ignored` are not read, and a file that is no readable
-// object is left for the linker to judge.
+// In link order, each once. The files in `ignored` are not read, and a file that is no object or
+// archive is left for the linker to judge.
 absl::StatusOr<std::vector<Package>> FindPackages(llvm::ArrayRef<std::string> linker_command,
                                                   llvm::ArrayRef<std::string> ignored = {});
 

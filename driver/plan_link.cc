@@ -178,7 +178,7 @@ class LinkPlanner {
         planning_.kinds.insert(kind);
       }
       for (const std::string& arch : package.archs) {
-        if (!planning_.registry.FindTarget(arch).ok()) return NoPlugin(package, arch);
+        if (!planning_.registry.ResolveArchs(arch).ok()) return NoPlugin(package, arch);
         planning_.archs.insert(arch);
       }
       for (const llvm::StringRef device : package.devices) {

@@ -14,8 +14,8 @@
 
 namespace hetc::driver {
 
-// `words` starts with the program's name. `registry` gets the plugins of `entries`, and those of
-// the libraries that the command loads.
+// `words` starts with the program's name, and may name response files. `registry` gets the plugins
+// of `entries`, and those of the libraries that the command loads.
 absl::StatusOr<CommandLine> ReadCommand(llvm::ArrayRef<std::string> words,
                                         llvm::ArrayRef<plugins::Entry> entries,
                                         const Installation& installation,

@@ -14,6 +14,7 @@
 #include "llvm/Option/Arg.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "plugins/status.h"
 
 namespace hetc::driver {
@@ -26,6 +27,8 @@ using Role = Argument::Role;
 
 // A row's condition may rest on what another row gives, and that one's on a third.
 constexpr int kPasses = 3;
+// Some rows look up what is left of their own value, so a user's word could nest without end.
+constexpr int kDeepestLookUp = 16;
 
 // The value, if `word` fits a pattern with no space and no alternatives.
 std::optional<StringRef> Fit(StringRef pattern, StringRef word) {
@@ -169,12 +172,15 @@ class Translator {
   absl::Status LookUp(const std::string& word, StringRef value) {
     const std::string subject = value.empty() ? Typed() : ("'" + value + "' in " + Typed()).str();
     const std::optional<Match> match = Find(word);
-    return match ? Apply(*match, subject) : Failure(subject + " is not supported");
+    if (!match || depth_ == kDeepestLookUp) return Failure(subject + " is not supported");
+    const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+    return Apply(*match, subject);
   }
 
   const llvm::ArrayRef<Spelling> table_;
   const Words& context_;
   llvm::ArrayRef<std::string> typed_;
+  int depth_ = 0;
   Words front_;
   Translation result_;
 };
@@ -184,10 +190,7 @@ size_t LengthOfPluginOption(StringRef word, const plugins::Registry& registry) {
   using Form = plugins::Option::Form;
   for (const plugins::Plugin* plugin : registry.plugins()) {
     for (const plugins::Option& option : plugin->Options()) {
-      if (option.form == Form::kJoined ? word.starts_with(option.spelling)
-                                       : word == option.spelling) {
-        return option.form == Form::kSeparate ? 2 : 1;
-      }
+      if (plugins::Takes(option, word)) return option.form == Form::kSeparate ? 2 : 1;
     }
   }
   return 0;

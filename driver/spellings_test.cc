@@ -65,6 +65,8 @@ TEST(Spellings, ValuesAreLeftAlone) {
 TEST(Spellings, WhatCannotBeHonouredIsRefused) {
   EXPECT_EQ(Translate({"-gpu=cc80,deepcopy"}),
             "'deepcopy' in '-gpu=cc80,deepcopy' is not supported");
+  EXPECT_THAT(Translate({"-code=" + std::string(100000, '[')}),
+              ::testing::EndsWith("is not supported"));
   EXPECT_THAT(Translate({"-Ktrap=fp"}), ::testing::StartsWith("'-Ktrap=fp' is not supported: "));
 }
 

@@ -24,6 +24,23 @@ bool IsBinary(llvm::ArrayRef<BundleEntry> entries, llvm::StringRef type) {
   });
 }
 
+// Clang's reader trusts the version and the size that a compressed bundle's header gives.
+bool HasSoundHeader(llvm::StringRef compressed) {
+  constexpr uint64_t kBestRatio = 1 << 15;  // Zstandard's.
+  const llvm::DataExtractor data(compressed, /*IsLittleEndian=*/true, sizeof(uint64_t));
+  uint64_t offset = 4;
+  const unsigned version = data.getU16(&offset);
+  if (version < 1 || version > 3) return false;
+  offset = uint64_t{4} * (version + 1);
+  const uint64_t size = version == 3 ? data.getU64(&offset) : data.getU32(&offset);
+  return size / kBestRatio <= compressed.size();
+}
+
+absl::Status Unreadable(llvm::MemoryBufferRef file) {
+  return Failure("the bundle '" + file.getBufferIdentifier() +
+                 "' is truncated, damaged or of a newer format");
+}
+
 }  // namespace
 
 // KIND-ARCH-VENDOR-SYSTEM-ENVIRONMENT-PROCESSOR, where the environment may be empty or absent.
@@ -70,6 +87,9 @@ absl::StatusOr<std::map<std::string, std::string>> ReadBundle(llvm::MemoryBuffer
       magic != llvm::file_magic::offload_bundle_compressed) {
     return entries;
   }
+  if (magic == llvm::file_magic::offload_bundle_compressed && !HasSoundHeader(file.getBuffer())) {
+    return Unreadable(file);
+  }
   auto plain = clang::CompressedOffloadBundle::decompress(
       *llvm::MemoryBuffer::getMemBuffer(file, /*RequiresNullTerminator=*/false));
   if (!plain) return ToStatus(llvm::createFileError(file.getBufferIdentifier(), plain.takeError()));
@@ -80,11 +100,11 @@ absl::StatusOr<std::map<std::string, std::string>> ReadBundle(llvm::MemoryBuffer
     const uint64_t offset = data.getU64(cursor);
     const uint64_t size = data.getU64(cursor);
     const llvm::StringRef id = data.getBytes(cursor, data.getU64(cursor));
-    entries[id.str()] = data.getData().substr(offset, size);
+    const llvm::StringRef contents = data.getData().substr(offset, size);
+    if (cursor && contents.size() < size) return Unreadable(file);
+    entries[id.str()] = contents;
   }
-  if (llvm::Error error = cursor.takeError()) {
-    return ToStatus(llvm::createFileError(file.getBufferIdentifier(), std::move(error)));
-  }
+  if (llvm::errorToBool(cursor.takeError())) return Unreadable(file);
   return entries;
 }
 

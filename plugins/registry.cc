@@ -18,6 +18,11 @@ constexpr llvm::StringLiteral kNative = "native";
 
 }  // namespace
 
+bool Takes(const Option& option, llvm::StringRef word) {
+  return option.form == Option::Form::kJoined ? word.starts_with(option.spelling)
+                                              : word == option.spelling;
+}
+
 std::vector<OwnedStep> StepsOf(llvm::ArrayRef<const OffloadKind*> kinds) {
   std::vector<OwnedStep> steps;
   std::vector<OwnedStep> late;

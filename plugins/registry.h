@@ -20,6 +20,9 @@
 
 namespace hetc::plugins {
 
+// Whether `word`, in a command, is a use of `option`.
+bool Takes(const Option& option, llvm::StringRef word);
+
 struct OwnedStep {
   Step step;
   std::string kinds;  // The names of those that ask for it, with `+` between.

@@ -9,11 +9,6 @@
 namespace hetc::plugins {
 namespace {
 
-bool Takes(const Option& option, llvm::StringRef word) {
-  return option.form == Option::Form::kJoined ? word.starts_with(option.spelling)
-                                              : word == option.spelling;
-}
-
 // An option of the plugin that a word for one of `others` would match too, or the reverse; or null.
 const Option* FindShared(const Plugin& plugin, llvm::ArrayRef<Option> others) {
   for (const Option& option : plugin.Options()) {
