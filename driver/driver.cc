@@ -100,8 +100,9 @@ class Driver {
       return 0;
     }
     auto run_job = [this](llvm::ArrayRef<std::string> words) { return Run(words); };
+    // Remarks pass through a temporary file, which belongs in the private folder.
     if (commands.size() == 1 && commands.front()->runs == Command::Runs::kJob &&
-        !command.after_crash) {
+        !command.after_crash && !command.remarks) {
       scratch.reset();
       RunInProcess(*commands.front(), command, run_job, after_crash);
     }
@@ -115,6 +116,7 @@ class Driver {
 }  // namespace
 
 int Main(int argc, char** argv, llvm::ArrayRef<plugins::Entry> plugins) {
+  HoldFileSizeSignal(true);
   return Driver(argv[0], plugins).Run(Words(argv, argv + argc));
 }
 

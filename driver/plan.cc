@@ -170,6 +170,11 @@ absl::Status CheckUnused(Planning& planning) {
 
 }  // namespace
 
+std::string NameForTools(std::string name) {
+  for (const char letter : {',', '"'}) llvm::replace(name, letter, '_');
+  return name;
+}
+
 bool ShapesGraph(const Argument& option) { return llvm::is_contained(kGraphOptions, option.name); }
 
 bool WantsDevicesOnly(const Planning& planning) {
@@ -202,7 +207,7 @@ std::optional<std::string> Planning::SavedName(const std::string& name) const {
 
 std::string Planning::LinkPrefix(const std::string& part) const {
   const std::string name = llvm::sys::path::filename(command.output.value_or("a.out")).str();
-  return SavedName(name + "-" + part).value_or(scratch.folder() + "/device-" + part);
+  return SavedName(NameForTools(name) + "-" + part).value_or(scratch.folder() + "/device-" + part);
 }
 
 Command Planning::Job(llvm::StringRef name, llvm::ArrayRef<std::string> job_archs) const {

@@ -67,6 +67,9 @@ inline constexpr llvm::StringLiteral kDeviceOnly = "--offload-device-only";
 bool WantsHostOnly(const Planning& planning);
 bool WantsDevicesOnly(const Planning& planning);
 
+// For an intermediate file. Some tools take paths in lists, where commas and quotes have a meaning.
+std::string NameForTools(std::string name);
+
 // Whether the option is for hetc's own graph, and so for no step of Clang's driver.
 bool ShapesGraph(const Argument& option);
 

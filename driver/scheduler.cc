@@ -6,6 +6,7 @@
 #include <sysexits.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
@@ -14,6 +15,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -24,6 +26,7 @@
 #include "driver/job_slots.h"
 #include "driver/message_filter.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -47,6 +50,78 @@ void RemoveOutputs(const Command& command) {
     }
   }
 }
+
+// For a.o, Clang and Flang first write a-0123abcd.o.tmp, and lld a.o.tmp0123abc.
+bool IsDraftOf(llvm::StringRef output, llvm::StringRef name) {
+  auto fits = [&](const llvm::Twine& start, size_t digits, const llvm::Twine& end) {
+    llvm::StringRef rest = name;
+    return rest.consume_front(start.str()) && rest.consume_back(end.str()) &&
+           rest.size() == digits && llvm::all_of(rest, llvm::isHexDigit);
+  };
+  return fits(llvm::sys::path::stem(output) + "-", 8,
+              llvm::sys::path::extension(output) + ".tmp") ||
+         fits(llvm::sys::path::filename(output) + ".tmp", 7, "");
+}
+
+// SIGKILL leaves a job no time to remove them itself.
+void RemoveDrafts(const Command& command) {
+  for (const std::string& output : command.outputs) {
+    const llvm::StringRef folder = llvm::sys::path::parent_path(output);
+    std::error_code error;
+    for (llvm::sys::fs::directory_iterator file(folder.empty() ? "." : folder, error), end;
+         !error && file != end; file.increment(error)) {
+      if (IsDraftOf(output, llvm::sys::path::filename(file->path()))) {
+        std::ignore = llvm::sys::fs::remove(file->path());
+      }
+    }
+  }
+}
+
+// What a job writes to stderr, held back. It comes through a pipe, since a file could not tell of
+// a full disk.
+class Log {
+ public:
+  Log() = default;
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+  ~Log() { Close(); }
+
+  // Returns the end for the job to write to, which the caller closes; or -1.
+  int Open() {
+    std::array<int, 2> ends = {};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) return -1;
+    file_ = ends[0];
+    fcntl(file_, F_SETFL, O_NONBLOCK);
+    return ends[1];
+  }
+
+  int file() const { return file_; }
+
+  // Takes what has come, without waiting.
+  void Read() {
+    std::array<char, 4096> buffer = {};
+    ssize_t size = 0;
+    while (file_ >= 0 && (size = read(file_, buffer.data(), buffer.size())) > 0) {
+      text_.append(buffer.data(), size);
+    }
+    if (size == 0) Close();
+  }
+
+  // Once the job has ended.
+  std::string Finish() {
+    Read();
+    Close();
+    return std::exchange(text_, "");
+  }
+
+ private:
+  void Close() {
+    if (file_ >= 0) close(std::exchange(file_, -1));
+  }
+
+  int file_ = -1;
+  std::string text_;
+};
 
 // Returns only if it fails.
 absl::Status Execute(const Command& command, const std::string& response_file) {
@@ -106,7 +181,10 @@ class Scheduler {
 
   int Run() {
     for (StartReadyJobs(); !children_.empty(); StartReadyJobs()) {
-      if (const int signal = scratch_.Wait(slots_.awaited_file())) return Stop(signal);
+      std::vector<int> files = {slots_.awaited_file()};
+      for (const auto& [child, id] : children_) files.push_back(progress_[id].log.file());
+      if (const int signal = scratch_.Wait(files)) return Stop(signal);
+      for (const auto& [child, id] : children_) progress_[id].log.Read();
       int status = 0;
       for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) Finish(child, status);
     }
@@ -122,16 +200,12 @@ class Scheduler {
   struct Progress {
     State state = State::kWaiting;
     size_t commands_done = 0;
-    std::string log;       // The file of the running command's messages, if they are held back.
+    Log log;               // Of the running command.
     std::string messages;  // Not yet printed.
   };
 
   const Command& CommandOf(ActionId id) const {
     return actions_[id].commands[progress_[id].commands_done];
-  }
-
-  std::string FileFor(ActionId id, const char* suffix) const {
-    return scratch_.folder() + "/job-" + std::to_string(id) + suffix;
   }
 
   // Settles the waiting actions that have nothing to run, and returns those that can start.
@@ -175,7 +249,7 @@ class Scheduler {
   // The last job speaks as it runs, unless it could repeat another; a linker then has its colours.
   bool SpeaksAtOnce(ActionId id) const {
     const Command::Runs runs = CommandOf(id).runs;
-    if (runs == Command::Runs::kProgram || !scratch_.status().ok()) return true;
+    if (runs == Command::Runs::kProgram) return true;
     return runs == Command::Runs::kTool && id == printed_ && actions_[id].arch.empty();
   }
 
@@ -185,13 +259,13 @@ class Scheduler {
       Fail(id, W_EXITCODE(EX_SOFTWARE, 0));
       return;
     }
-    progress.log = SpeaksAtOnce(id) ? "" : FileFor(id, ".log");
+    const int log = SpeaksAtOnce(id) ? -1 : progress.log.Open();
     if (options_.verbose) {
       llvm::raw_string_ostream later(progress.messages);
       llvm::raw_ostream& now = llvm::errs();
-      PrintRunning(CommandOf(id), scratch_.folder(), progress.log.empty() ? now : later);
+      PrintRunning(CommandOf(id), scratch_.folder(), log < 0 ? now : later);
     }
-    const pid_t child = Fork(CommandOf(id), progress.log, FileFor(id, ".rsp"));
+    const pid_t child = Fork(CommandOf(id), id, log);
     if (child > 0) {
       progress.state = State::kRunning;
       children_[child] = id;
@@ -201,21 +275,22 @@ class Scheduler {
     }
   }
 
-  pid_t Fork(const Command& command, const std::string& log,
-             const std::string& response_file) const {
+  // `log`, unless it is negative, becomes the child's stderr and is closed here.
+  pid_t Fork(const Command& command, ActionId id, int log) const {
     llvm::outs().flush();
     const pid_t child = fork();
+    if (child == 0 && log >= 0) dup2(log, STDERR_FILENO);
+    if (log >= 0) close(log);
     if (child != 0) return child;
     scratch_.ReleaseSignals();
-    if (!log.empty()) {
-      const int file = creat(log.c_str(), S_IRUSR | S_IWUSR);
-      if (file >= 0 && dup2(file, STDERR_FILENO) != file) close(file);
-    }
-    if (command.runs != Command::Runs::kProgram) {
+    if (command.runs == Command::Runs::kProgram) {
+      HoldFileSizeSignal(false);
+    } else {
       // Neither the job nor its own temporary files outlast this process.
       prctl(PR_SET_PDEATHSIG, SIGTERM);
       if (scratch_.status().ok()) setenv("TMPDIR", scratch_.folder().c_str(), /*replace=*/1);
     }
+    const std::string response_file = scratch_.folder() + "/job-" + std::to_string(id) + ".rsp";
     std::exit(command.runs == Command::Runs::kJob ? run_job_(command.words)
                                                   : Report(Execute(command, response_file)));
   }
@@ -224,7 +299,7 @@ class Scheduler {
     const auto entry = children_.extract(child);
     if (entry.empty()) return;
     Progress& progress = progress_[entry.mapped()];
-    if (!progress.log.empty()) progress.messages += ReadFile(progress.log).value_or("");
+    progress.messages += progress.log.Finish();
     if (status == 0) {
       ++progress.commands_done;
       progress.state = State::kWaiting;
@@ -239,6 +314,7 @@ class Scheduler {
     Progress& progress = progress_[id];
     progress.state = State::kFailed;
     RemoveOutputs(command);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) RemoveDrafts(command);
     exit_status_ = WIFEXITED(status) ? WEXITSTATUS(status) : kSignalStatus + WTERMSIG(status);
     if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE) {
       const char* signal = strsignal(WTERMSIG(status));
@@ -256,7 +332,7 @@ class Scheduler {
   std::string ReportCrash(const Crash& crash) const {
     auto run = [&](const Command& command) {
       int status = -1;
-      const pid_t child = Fork(command, "/dev/null", FileFor(crash.action, ".rsp"));
+      const pid_t child = Fork(command, crash.action, open("/dev/null", O_WRONLY));
       return child > 0 && waitpid(child, &status, 0) == child && status == 0;
     };
     const absl::StatusOr<Words> files = WriteCrashReport(crash, options_, scratch_, run);
@@ -297,6 +373,13 @@ class Scheduler {
 };
 
 }  // namespace
+
+void HoldFileSizeSignal(bool is_held) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGXFSZ);
+  sigprocmask(is_held ? SIG_BLOCK : SIG_UNBLOCK, &signals, nullptr);
+}
 
 int RunGraph(const ActionGraph& graph, const CommandLine& options, const Scratch& scratch,
              JobRunner run_job) {

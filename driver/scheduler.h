@@ -17,6 +17,10 @@ namespace hetc::driver {
 // Does what this program does for a whole argv, and returns the exit status.
 using JobRunner = llvm::function_ref<int(llvm::ArrayRef<std::string>)>;
 
+// While SIGXFSZ is held, a write beyond `ulimit -f` fails as on a full disk and is no crash. Tools
+// inherit that. To ignore the signal would not do, since LLVM sets a handler for it.
+void HoldFileSizeSignal(bool is_held);
+
 // A job that fails loses its outputs and stops those that depend on it. The jobs' messages come in
 // the graph's order, each once. Returns the exit status.
 int RunGraph(const ActionGraph& graph, const CommandLine& options, const Scratch& scratch,

@@ -4,13 +4,13 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
@@ -47,9 +47,10 @@ Scratch::~Scratch() {
   ReleaseSignals();
 }
 
-int Scratch::Wait(int file) const {
-  std::array<pollfd, 2> files = {{{signals_, POLLIN}, {file, POLLIN}}};
-  poll(files.data(), files.size(), /*timeout=*/-1);
+int Scratch::Wait(llvm::ArrayRef<int> files) const {
+  std::vector<pollfd> polled = {{signals_, POLLIN}};
+  for (const int file : files) polled.push_back({file, POLLIN});
+  poll(polled.data(), polled.size(), /*timeout=*/-1);
   signalfd_siginfo taken = {};
   if (read(signals_, &taken, sizeof taken) <= 0 || taken.ssi_signo == SIGCHLD) return 0;
   const int signal = static_cast<int>(taken.ssi_signo);

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace hetc::driver {
 
@@ -22,9 +23,9 @@ class Scratch {
   const absl::Status& status() const { return status_; }
   const std::string& folder() const { return folder_; }
 
-  // Sleeps until a child ends, a held signal comes, or `file`, unless it is negative, can be read.
-  // Returns the held signal, which ends this process once the folder is gone; or zero.
-  int Wait(int file) const;
+  // Sleeps until a child ends, a held signal comes, or one of `files` that is not negative can be
+  // read. Returns the held signal, which ends this process once the folder is gone; or zero.
+  int Wait(llvm::ArrayRef<int> files) const;
 
   // For a child process.
   void ReleaseSignals() const;

@@ -62,10 +62,9 @@ std::string SourceActions::TemporaryPath(const std::string& name) {
 }
 
 File SourceActions::NewFile(llvm::StringRef type, llvm::StringRef suffix) {
-  std::string name = name_ + suffix.str();
+  const std::string name = NameForTools(name_ + suffix.str());
   std::optional<std::string> path = planning_.SavedName(name);
   if (path && path->starts_with('-')) path->insert(0, "./");
-  llvm::replace(name, ',', '_');  // Tools take paths in lists.
   return {.path = path ? *path : TemporaryPath(name), .type = type.str(), .arch = arch_};
 }
 

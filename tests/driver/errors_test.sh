@@ -64,6 +64,56 @@ test_damaged_device_code() {
   refuses "device code in 'main.o' is damaged" hetc main.o
 }
 
+test_truncated_inputs() {
+  is_quiet hetc -fopenacc --offload-arch=emu -c main.c fill.c twice.c
+  is_quiet hetc -fopenacc --offload-arch=emu -c -flto fill.c -o lto.o
+  is_quiet ar rc fill.a twice.o fill.o
+  local file
+  for file in fill.o lto.o fill.a; do
+    head -c -2000 $file >cut-$file
+    refuses "'cut-$file' is truncated" hetc main.o twice.o cut-$file
+    refuses "'cut-$file' is truncated" hetc --device-link main.o twice.o cut-$file -o device.o
+  done
+}
+
+# Each number as eight bytes.
+numbers() {
+  local number
+  for number in "$@"; do printf '%b\0\0\0\0\0\0\0' "\\x$(printf %02x "$number")"; done
+}
+
+test_inputs_of_a_newer_compiler() {
+  is_quiet hetc -c hello.c
+  # An offload binary of version $1, whose one string is hetc=9.
+  with_package() {
+    { printf '\x10\xff\x10\xad%b\0\0\0' "\\x0$1" && numbers 96 32 40 0 72 1 96 0 88 93 &&
+      printf 'hetc\0%s\0\0' 9; } >package
+    objcopy --add-section .hetc.offload=package hello.o new.o
+  }
+  with_package 1
+  refuses "'new.o' has format 9 and this hetc reads" hetc new.o
+  with_package 9
+  refuses "'new.o' has the format of a newer LLVM" hetc new.o
+  { printf 'CCOB\x09\0\x01\0' && numbers 40 40 0 0; } >bundle.o
+  refuses "'bundle.o' is .* of a newer format" hetc hello.o bundle.o
+  hetc -fopenacc --offload-arch=sm_90 -c twice.c -### 2>&1 | sed s/sm_90/sm_999/ | sh
+  refuses "'twice.o' is built for 'sm_999'" hetc hello.o twice.o
+}
+
+# with_room KILOBYTES COMMAND...: no file can grow beyond that.
+with_room() (ulimit -f "$1" && exec "${@:2}")
+
+test_a_full_disk() {
+  local flags=(-fopenacc --offload-arch=emu)
+  refuses 'File too large' with_room 1 hetc "${flags[@]}" -c fill.c
+  fails 'File too large' with_room 0 hetc "${flags[@]}" -MD main.c fill.c twice.c
+  is_quiet hetc "${flags[@]}" -c main.c fill.c twice.c
+  refuses 'File too large' with_room 1 hetc main.o fill.o twice.o
+  refuses 'File too large' with_room 100 hetc main.o fill.o twice.o
+  refuses 'No space left on device' hetc -c hello.c -o /dev/full
+  fails 'No space left on device' hetc main.o fill.o twice.o -o /dev/full
+}
+
 # The compile waits on a pipe, so the signal always finds it at work.
 interrupt() {
   local status=0

@@ -68,6 +68,34 @@ END
   fails 'T twice' "$report/repeat.sh"
 }
 
+test_a_killed_tool_leaves_nothing() {
+  printf '#!/bin/sh\necho part | tee a.out >a.out.tmp0123abc\nkill -KILL $$\n' >ld
+  chmod +x ld
+  refuses "'ld' was ended by a signal: Killed" \
+    hetc -fno-crash-diagnostics --ld-path="$PWD/ld" hello.c
+}
+
+test_a_job_has_private_files_and_leaves_none_if_killed() {
+  mkfifo pipe.h
+  echo '#include "pipe.h"' >stuck.c
+  local before job
+  before=$(ls -A)
+  umask 0
+  hetc -fopenacc -Minfo -fno-crash-diagnostics -c stuck.c 2>../log &
+  exec 3>pipe.h
+  [[ $(stat -c %A "$TMPDIR"/*) == drwx------ ]] || fail "$(ls -l "$TMPDIR")"
+  job=$(grep -ls "^PPid:.$!\$" /proc/[0-9]*/status | cut -d/ -f3)
+  kill -KILL "$job"
+  if wait $!; then return 1; fi
+  prints 'was ended by a signal: Killed' cat ../log
+  [[ $(ls -A) == "$before" ]]
+}
+
+test_messages_that_fill_a_pipe() {
+  seq -f '#warning %g' 3000 >many.c
+  [[ $(hetc -c many.c hello.c 2>&1 | grep -c 'warning: ') == 3000 ]]
+}
+
 test_crash_reports_can_be_turned_off_or_placed() {
   echo '#pragma clang __debug crash' >bad.c
   fails crashed hetc -c -fno-crash-diagnostics bad.c

@@ -101,6 +101,18 @@ test_only_bazel_run_changes_the_folder() {
   exists hello.o
 }
 
+test_no_library_comes_from_the_current_folder() {
+  echo 'void _exit(int); __attribute__((constructor)) void stop(void) { _exit(9); }' >stop.c
+  is_quiet gcc -shared -fPIC stop.c -o plugin.so
+  local name
+  for name in libcuda.so.1 libamdhip64.so.6 libOpenCL.so.1 libhetc_rt.so libLLVM.so.22.1; do
+    cp plugin.so $name
+  done
+  unset LD_LIBRARY_PATH
+  HETC_PLUGIN_PATH=: prints multicore hetc --list-devices
+  HETC_PLUGIN_PATH=: prints 'sum 9900' hetc -fopenacc --run main.c fill.c twice.c
+}
+
 test_an_installed_prefix() {
   local built
   built=$(realpath "$(command -v hetc)")
