@@ -78,6 +78,10 @@ bool IsTable(const Band& band) {
 // Other bands of two members gain little, and their skewed tiles cost isl much.
 bool SuitsWavefront(const Band& band) { return band.members.size() >= 3; }
 
+bool BecomesWavefront(const Band& band, const Functions& outer) {
+  return SuitsWavefront(band) || (outer.empty() && IsTable(band));
+}
+
 // Whether its parallel loops have sequential ones inside. Iterations in lockstep then share
 // operands, and keep their sums in registers.
 bool SuitsLockstep(const Model& model, const Band& band, const Functions& outer) {
@@ -172,10 +176,11 @@ class Arranger {
     if (band.HasParallelMember()) {
       band.is_kernel = true;
       ArrangeKernel(band, outer);
-    } else if (SuitsWavefront(band) || (outer.empty() && IsTable(band))) {
+    } else if (BecomesWavefront(band, outer)) {
       MakeWavefront(band);
-    } else if (band.HasParallelism() || llvm::any_of(band.children, SuitsWavefront) ||
-               (band.Values(outer).empty() && llvm::any_of(band.children, IsTable))) {
+    } else if (band.HasParallelism() || llvm::any_of(band.children, [&](const Band& child) {
+                 return BecomesWavefront(child, band.Values(outer));
+               })) {
       for (Band& child : band.children) Arrange(child, band.Values(outer));
       JoinSequentialKernels(band);
     } else {

@@ -17,9 +17,24 @@ _COMPILER_COPTS = WARNINGS + ["-O1", "-fno-exceptions"] + select(
     no_match_error = NEEDS_CLANG,
 )
 
-def compiler_library(name, copts = [], **kwargs):
+def _if_sanitized(values):
+    return select({Label("//tools:sanitized_compiler"): values, "//conditions:default": []})
+
+_SANITIZER_COPTS = _if_sanitized([
+    "-fsanitize=address,undefined,fuzzer-no-link",
+    "-fno-sanitize=vptr",
+    "-fno-sanitize-recover=all",
+])
+
+def compiler_library(name, copts = [], deps = [], **kwargs):
     # Libraries leave symbols for their users to define, which only a static link allows.
-    cc_library(name = name, copts = _COMPILER_COPTS + copts, linkstatic = True, **kwargs)
+    cc_library(
+        name = name,
+        copts = _COMPILER_COPTS + _SANITIZER_COPTS + copts,
+        linkstatic = True,
+        deps = deps + _if_sanitized([Label("//tools:sanitizers")]),
+        **kwargs
+    )
 
 def compiler_binary(name, copts = [], **kwargs):
     cc_binary(name = name, copts = _COMPILER_COPTS + copts, **kwargs)

@@ -21,7 +21,6 @@ struct Origin {
 
 // For each launch, one for each parameter of its kernel. Launches share much of the work.
 std::vector<std::vector<Origin>> FindOrigins(llvm::ArrayRef<llvm::CallInst*> launches);
-inline std::vector<Origin> FindOrigins(llvm::CallInst& launch) { return FindOrigins(&launch)[0]; }
 
 // Whether the kernel may read what the lone scalar holds just after `point`. Its end counts as a
 // read if `is_read_later`.

@@ -307,8 +307,7 @@ void JudgeKernel(llvm::CallInst& launch, llvm::ArrayRef<codegen::Origin> origins
 
 void FindIndependentLoops(llvm::ArrayRef<llvm::CallInst*> launches, const LoopReport& report) {
   // Origins depend on what other kernels read, so all are found before any kernel changes.
-  std::vector<std::vector<codegen::Origin>> origins;
-  for (llvm::CallInst* launch : launches) origins.push_back(codegen::FindOrigins(*launch));
+  const auto origins = codegen::FindOrigins(launches);
   for (const auto& [launch, own] : llvm::zip(launches, origins)) JudgeKernel(*launch, own, report);
 }
 

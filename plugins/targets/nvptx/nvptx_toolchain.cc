@@ -117,8 +117,8 @@ class CudaToolchain final : public CubinToolchain {
         return Failure("a CUDA fat binary holds only cubins and PTX");
       }
       command.push_back(std::string("--image3=kind=") + (image.type == kCubinType ? "elf" : "ptx") +
-                        ",sm=" + image.arch.substr(image.arch.find('_') + 1) +
-                        ",file=" + image.path);
+                        ",sm=" + image.arch.substr(image.arch.find('_') + 1) + ",file=\"" +
+                        image.path + "\"");
     }
     if (invocation.Flag("--offload-compress", "--no-offload-compress")) {
       command.emplace_back("--compress-all");
