@@ -8,6 +8,7 @@
 #include "codegen/kernel_form.h"
 #include "codegen/routine_attributes.h"
 #include "codegen/slice.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -111,6 +112,25 @@ llvm::Function* LowerControl(const Stages& stages, llvm::Value* site, bool optim
   return PackArguments(*control, /*kept=*/2);
 }
 
+// A HetcSizes. In a long function, LLVM takes quadratic time to merge stores of constants.
+llvm::Value* EmitSizes(llvm::IRBuilderBase& builder, llvm::CallInst& launch) {
+  const auto values =
+      llvm::make_range(launch.arg_begin() + kLaunchGangs, launch.arg_begin() + kLaunchArguments);
+  if (llvm::all_of(values, llvm::IsaPred<llvm::Constant>)) {
+    llvm::Constant* known =
+        llvm::ConstantStruct::getAnon(llvm::map_to_vector(values, llvm::CastTo<llvm::Constant>));
+    auto* sizes =
+        new llvm::GlobalVariable(*launch.getModule(), known->getType(), /*isConstant=*/true,
+                                 llvm::GlobalValue::PrivateLinkage, known, "hetc.sizes");
+    sizes->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+    return sizes;
+  }
+  llvm::Value* sizes = StackBlock(builder, sizeof(HetcSizes), alignof(HetcSizes));
+  for (const auto [i, value] : llvm::enumerate(values))
+    builder.CreateStore(value, builder.CreateConstGEP1_64(builder.getInt64Ty(), sizes, i));
+  return sizes;
+}
+
 }  // namespace
 
 std::string DescriptorName(llvm::StringRef kernel_name) { return (kernel_name + ".kernel").str(); }
@@ -170,12 +190,7 @@ void LowerLaunch(llvm::CallInst& launch, const Stages& stages, bool optimizes) {
   }
   llvm::Function* receiver = stages.control != nullptr ? stages.control : stages.functions.front();
   llvm::Value* block = ArgumentLayout(*receiver).Pack(builder, arguments);
-  llvm::Value* sizes = StackBlock(builder, sizeof(HetcSizes), alignof(HetcSizes));
-  for (unsigned operand = kLaunchGangs; operand <= kLaunchLanes; ++operand) {
-    builder.CreateStore(
-        launch.getArgOperand(operand),
-        builder.CreateConstGEP1_32(builder.getInt64Ty(), sizes, operand - kLaunchGangs));
-  }
+  llvm::Value* sizes = EmitSizes(builder, launch);
   if (stages.control != nullptr) {
     EmitCall(builder, "hetc_launch_control", builder.getVoidTy(),
              {site, queue, LowerControl(stages, site, optimizes), block, sizes});

@@ -2,27 +2,21 @@
 
 #include <mutex>
 
-#include "codegen/kernel_form.h"
-#include "codegen/math_calls.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/DominanceFrontier.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/PostDominators.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
+
 #include "llvm/Support/CommandLine.h"
 #include "polly/ScopBuilder.h"
 #include "polly/ScopDetection.h"
 #include "polyhedral/aliases.h"
+#include "polyhedral/borders.h"
 
 namespace hetc::polyhedral {
 namespace {
 
 using Reason = polly::RejectReasonKind;
-
-// Polly's model of a region costs more than linear time, so longer runs of nests are cut.
-constexpr size_t kMostNestsInRegion = 12;
 
 constexpr std::pair<const char*, const char*> kPollySettings[] = {
     {"polly-invariant-load-hoisting", "true"},
@@ -64,35 +58,6 @@ void ConfigurePolly() {
       if (option->getNumOccurrences() == 0) option->addOccurrence(0, name, value);
     }
   });
-}
-
-// Polly would take these, but they touch many elements at once or may have no code on a GPU.
-bool IsOutOfReach(const llvm::Instruction& instruction) {
-  if (instruction.getType()->isFP128Ty()) return true;
-  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-  if (call == nullptr || llvm::isa<llvm::MemIntrinsic>(call)) return call != nullptr;
-  const llvm::Function* callee = call->getCalledFunction();
-  if (callee != nullptr && callee->isIntrinsic()) return callee->isTargetIntrinsic();
-  return call->doesNotAccessMemory() &&
-         (callee == nullptr || !codegen::IsDeviceMathFunction(callee->getName()));
-}
-
-// Calls that end a region. The caller erases them.
-llvm::SmallVector<llvm::Instruction*> AddBorders(llvm::Function& function,
-                                                 const llvm::LoopInfo& loops) {
-  llvm::SmallVector<llvm::Instruction*> borders;
-  auto add = [&](llvm::Instruction* place) {
-    llvm::IRBuilder<> builder(place);
-    borders.push_back(codegen::EmitCall(builder, "hetc.region.border", builder.getVoidTy(), {}));
-  };
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (!llvm::isa<llvm::PHINode>(instruction) && IsOutOfReach(instruction)) add(&instruction);
-  }
-  for (const auto [i, loop] : llvm::enumerate(llvm::reverse(loops.getTopLevelLoops()))) {
-    llvm::BasicBlock* before = loop->getLoopPredecessor();
-    if (i > 0 && i % kMostNestsInRegion == 0 && before != nullptr) add(before->getTerminator());
-  }
-  return borders;
 }
 
 llvm::Function& WithOwnEntry(llvm::Function& function) {
@@ -142,6 +107,7 @@ struct Regions::Analyses : Aliases {
   }
 
   std::string FindObstacle(const llvm::Loop& loop) const {
+    if (std::string excess = ExcessIn(loop); !excess.empty()) return excess;
     for (const llvm::Region* region = regions.getRegionFor(loop.getHeader()); region != nullptr;
          region = region->getParent()) {
       const polly::RejectLog* log = detection.lookupRejectionLog(region);

@@ -175,6 +175,8 @@ llvm::Function* Finish(llvm::Function& kernel, bool is_tuned) {
   MapLoops(kernel, gang);
   llvm::Function* entry = PackArguments(kernel, /*kept=*/1);
   for (llvm::Argument& parameter : entry->args()) parameter.addAttr(llvm::Attribute::NoAlias);
+  // Without it, a debugger could not show who launched the kernel.
+  entry->setUWTableKind(llvm::UWTableKind::Default);
   return entry;
 }
 

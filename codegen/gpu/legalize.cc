@@ -112,7 +112,7 @@ void AnswerOnDevice(llvm::Function& query, HetcDeviceType device_type) {
 // Functions that only a table names, such as virtual ones, need not have device code.
 void DropUncalledDeclarations(llvm::Module& module) {
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration()) continue;
+    if (!function.isDeclaration() || IsDeviceMathFunction(function.getName())) continue;
     function.replaceUsesWithIf(
         llvm::Constant::getNullValue(function.getType()),
         [](llvm::Use& use) { return !llvm::isa<llvm::Instruction>(use.getUser()); });

@@ -100,3 +100,21 @@ test_managed_memory_with_other_linkers_and_allocators() {
   echo 'int main() { int* volatile number = new int; delete number; }' >main.cpp
   prints '^own new$' hetc -fmanaged-memory -O2 --offload-arch=emu --run main.cpp own_new.cpp
 }
+
+# repeated COUNT TEXT: the text that often, with its number for each @.
+repeated() {
+  local i
+  for ((i = 0; i < $1; i++)); do echo "${2//@/$i}"; done
+}
+
+test_loops_past_a_limit_are_left_alone() {
+  local start='void f(int n, double* restrict a) { for (int t = 0; t < n; t++) {'
+  echo "$start $(repeated 64 'for (int i = 0; i < n; i++) a[i] += @.5;') }}" >loops.c
+  echo "$start $(repeated 12 'for (int i@ = 0; i@ < n; i@++)') a[i11] += 1; }}" >levels.c
+  echo "$start $(repeated 257 'a[257L * t + @] += 1;') }}" >stores.c
+  hetc -fpolyhedral --offload-arch=cpu -Minfo -c loops.c levels.c stores.c 2>remarks
+  prints '^loops.c:1: remark: not parallel: it has over 64 loops' cat remarks
+  prints '^loops.c:64: remark: parallel' cat remarks
+  prints '^levels.c:1: remark: not parallel: it has over 12 levels' cat remarks
+  prints '^stores.c:1: remark: not parallel: it has over 256 assignments' cat remarks
+}

@@ -149,9 +149,18 @@ static void spellings(int n) {
   CHECK_EACH("2.1 macros, comments, and variables named like clauses", n, data[i], 3 * i + 2);
 }
 
+static void table_of_math_functions(int n) {
+  static double (*const table[])(double) = {sqrt, cos};
+  int* a = filled(n, 0);
+#pragma acc parallel loop copyout(a[0 : n])
+  for (int i = 0; i < n; i++) a[i] = (int)table[i % 2](i % 2 ? 0 : i * i);
+  CHECK_EACH("a constant table of library functions", n, a[i], i % 2 ? 1 : i);
+}
+
 int main(void) {
   const int n = opaque(53);
   math_library(n);
+  table_of_math_functions(n);
   complex_numbers(n);
   wide_numbers(n);
   aggregates(n);
