@@ -1,12 +1,14 @@
 #include "driver/object_reader.h"
 
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
@@ -38,16 +40,36 @@ absl::Status Damaged(llvm::MemoryBufferRef file, llvm::Error why) {
                           "' is truncated or damaged: " + llvm::toString(std::move(why)));
 }
 
+// LLVM itself would walk through a symbol table of any length that the file claims.
+llvm::Expected<std::unique_ptr<llvm::object::ObjectFile>> OpenElf(llvm::MemoryBufferRef buffer) {
+  if (!buffer.getBuffer().starts_with(llvm::ELF::ElfMagic))
+    return llvm::createStringError("not ELF");
+  auto object = llvm::object::ObjectFile::createELFObjectFile(buffer);
+  if (!object) return object;
+  for (const llvm::object::SectionRef& section : (*object)->sections()) {
+    if (llvm::Error error = section.getContents().takeError()) return error;
+  }
+  return object;
+}
+
+// Null unless it is sound ELF or bitcode.
+std::unique_ptr<llvm::object::SymbolicFile> OpenSymbols(llvm::MemoryBufferRef buffer,
+                                                        llvm::LLVMContext& context) {
+  constexpr llvm::file_magic::Impl kBitcode = llvm::file_magic::bitcode;
+  if (llvm::identify_magic(buffer.getBuffer()) != kBitcode)
+    return llvm::expectedToOptional(OpenElf(buffer)).value_or(nullptr);
+  return llvm::expectedToOptional(
+             llvm::object::SymbolicFile::createSymbolicFile(buffer, kBitcode, &context))
+      .value_or(nullptr);
+}
+
 absl::StatusOr<Sections> ReadElfSections(llvm::MemoryBufferRef buffer) {
   Sections sections;
-  auto object = llvm::object::ObjectFile::createObjectFile(buffer);
+  auto object = OpenElf(buffer);
   if (!object) return Damaged(buffer, object.takeError());
   for (const llvm::object::SectionRef& section : (*object)->sections()) {
     const llvm::StringRef name = llvm::expectedToOptional(section.getName()).value_or("");
-    if (!IsWanted(name)) continue;
-    llvm::Expected<llvm::StringRef> contents = section.getContents();
-    if (!contents) return Damaged(buffer, contents.takeError());
-    sections[name.str()] += *contents;
+    if (IsWanted(name)) sections[name.str()] += llvm::cantFail(section.getContents());
   }
   return sections;
 }
@@ -188,7 +210,7 @@ absl::StatusOr<std::vector<Package>> ReadPackages(llvm::MemoryBufferRef object) 
 
 std::vector<std::string> ReadSectionNames(llvm::MemoryBufferRef object) {
   std::vector<std::string> names;
-  const auto file = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(object));
+  const auto file = llvm::expectedToOptional(OpenElf(object));
   if (!file || !(*file)->isRelocatableObject()) return names;
   for (const llvm::object::SectionRef& section : (*file)->sections()) {
     names.push_back(llvm::expectedToOptional(section.getName()).value_or("").str());
@@ -200,10 +222,9 @@ Symbols ReadSymbols(llvm::MemoryBufferRef object) {
   using Symbol = llvm::object::BasicSymbolRef;
   Symbols symbols;
   llvm::LLVMContext context;
-  const auto file = llvm::expectedToOptional(
-      llvm::object::SymbolicFile::createSymbolicFile(object, llvm::file_magic::unknown, &context));
-  if (!file) return symbols;
-  for (const Symbol& symbol : (*file)->symbols()) {
+  const std::unique_ptr<llvm::object::SymbolicFile> file = OpenSymbols(object, context);
+  if (file == nullptr) return symbols;
+  for (const Symbol& symbol : file->symbols()) {
     const uint32_t flags = llvm::expectedToOptional(symbol.getFlags()).value_or(0);
     std::string name;
     llvm::raw_string_ostream out(name);

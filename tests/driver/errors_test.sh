@@ -76,6 +76,16 @@ test_truncated_inputs() {
   done
 }
 
+test_a_symbol_table_past_the_end() {
+  is_quiet hetc -fopenacc --offload-arch=emu -c main.c fill.c twice.c
+  local headers index
+  headers=$(od -An -j40 -N8 -tu8 fill.o)
+  index=$(readelf -SW fill.o | sed -n 's/.*\[ *\([0-9]*\)\] \.symtab.*/\1/p')
+  # The fifth byte of its size.
+  printf '\x18' | dd of=fill.o bs=1 seek=$((headers + 64 * index + 36)) conv=notrunc status=none
+  refuses "'fill.o' is truncated or damaged" hetc main.o twice.o fill.o
+}
+
 # Each number as eight bytes.
 numbers() {
   local number
