@@ -190,10 +190,10 @@ class Checker {
   void Enter(parser::OpenACCStandaloneDeclarativeConstruct& declare) {
     lifetime_.declare = std::get<parser::AccDeclarativeDirective>(declare.t).source;
     CheckSize(ClausesOf(declare));
+    KeepOnly<Clause::Copy, Clause::Copyin, Clause::Copyout, Clause::Create, Clause::Present,
+             Clause::Deviceptr, Clause::DeviceResident, Clause::Link>(ClausesOf(declare));
     for (Clause& clause : ClausesOf(declare)) {
-      Objects* objects = ObjectsOf(clause);
-      if (objects == nullptr) continue;
-      for (const parser::AccObject& object : *objects) CheckDeclared(object);
+      for (const parser::AccObject& object : *ObjectsOf(clause)) CheckDeclared(object);
     }
   }
 
@@ -209,7 +209,15 @@ class Checker {
     indices_.pop_back();
   }
 
-  void Enter(parser::OpenACCWaitConstruct& construct) { CheckOnHost(construct.source); }
+  void Enter(parser::OpenACCWaitConstruct& construct) {
+    CheckOnHost(construct.source);
+    KeepOnly<Clause::Async, Clause::If>(ClausesOf(construct));
+  }
+
+  void Enter(OneOf<parser::AccAtomicRead, parser::AccAtomicWrite, parser::AccAtomicUpdate,
+                   parser::AccAtomicCapture> auto& atomic) {
+    KeepOnly<Clause::If>(ClausesOf(atomic));
+  }
 
   void Enter(parser::OpenACCLoopConstruct& construct) {
     auto& [begin, loop, end] = construct.t;
@@ -237,6 +245,16 @@ class Checker {
     parser::CharBlock declare;
     bool has_entry = false;
   };
+
+  // Flang's next step would crash on some of the others.
+  template <typename... Allowed>
+  void KeepOnly(std::list<Clause>& clauses) {
+    clauses.remove_if([&](const Clause& clause) {
+      if (Is<Allowed...>(clause)) return false;
+      ReportError(semantics_, clause.source, "This clause is not allowed on this directive");
+      return true;
+    });
+  }
 
   // The depth inside the construct at `source`.
   int Deepen(parser::CharBlock source) {

@@ -61,8 +61,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const pid_t child = fork();
   if (child == 0) _exit(RunRegion());
   int status = 0;
-  if (waitpid(child, &status, 0) != child || !WIFEXITED(status) || WEXITSTATUS(status) > 1)
-    std::abort();
+  // libFuzzer's timer interrupts the wait.
+  const bool has_ended = TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
+  if (!has_ended || !WIFEXITED(status) || WEXITSTATUS(status) > 1) std::abort();
   return 0;
 }
 

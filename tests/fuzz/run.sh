@@ -21,12 +21,22 @@ seed_command_lines() {
     '--as-linker -shared -o a.so e.o -Bstatic -lm' '-fpolyhedral -fpolyhedral-tile-sizes=8,8 emu:wave64'
 }
 
+# Every clause on every directive, in C and Fortran, and some that work together.
 seed_directives() {
-  seed {0,1,2}' '{'parallel loop gang reduction ( + : s ) | loop vector private ( x )' \
-    'kernels loop tile ( 2 , * ) async ( 1 ) | | atomic update' \
-    'serial copy ( b , g ) if ( n ) | loop seq' 'parallel loop collapse ( 2 ) num_gangs ( n )' \
-    'data copyin ( b ) | update self ( g ) wait ( 1 )' 'enter data create ( r ) | | cache ( b )' \
-    'declare create ( b )' 'routine ( f ) seq' 'host_data use_device ( a )' 'set default_async ( 1 )'}
+  local directives=({parallel,serial,kernels}{,' loop'} {,enter\ ,exit\ ,host_}data update wait init
+    shutdown set declare routine 'routine ( f )' 'parallel | loop' '| | atomic' '| | cache')
+  local clauses=({async,wait,num_gangs,num_workers,vector_length,collapse,tile}' ( 2 )' {if,self}' ( n > 0 )'
+    {gang,worker,vector,default_async,device_num}' ( n )' 'device_type ( nvidia )' 'default ( none )'
+    {self,host,device,copy,copyin,copyout,create,no_create,present,delete,private}' ( b )'
+    {firstprivate,use_device,device_resident,link}' ( g )' {deviceptr,attach,detach}' ( p )'
+    'reduction ( + : s )' 'bind ( f )' seq auto independent nohost finalize if_present read capture)
+  local all=({0,1,2}' '{'parallel loop gang reduction ( + : s ) | loop vector private ( x )',\
+'kernels loop tile ( 2 , * ) async ( 1 ) | | atomic update','data copyin ( b ) | update self ( g )'})
+  local directive
+  for directive in "${directives[@]}"; do
+    all+=("${clauses[@]/#/0 $directive }" "${clauses[@]/#/2 $directive }")
+  done
+  seed "${all[@]}"
 }
 
 seed_offload_sections() {
@@ -50,7 +60,7 @@ seed_environment() {
 }
 
 if [[ $name == environment ]]; then
-  tools/bazel build --config=asan "//tests/fuzz:$name"
+  tools/bazel build --config=asan --nobuild_tests_only "//tests/fuzz:$name"
 else
   tools/bazel build --config=asan_compiler //:hetc "//tests/fuzz:$name"
 fi

@@ -84,6 +84,17 @@ subroutine entries(z)
   !$acc update self(z(1:2)%y(1))
 end subroutine
 
+subroutine misplaced_clauses(a, s)
+  real :: a(4)
+  ! CHECK: invalid_constructs.f90:[[@LINE+1]]:{{.*}} error: This clause is not allowed
+  !$acc declare nohost
+  ! CHECK: invalid_constructs.f90:[[@LINE+1]]:{{.*}} error: This clause is not allowed
+  !$acc wait copy(a)
+  ! CHECK: invalid_constructs.f90:[[@LINE+1]]:{{.*}} error: This clause is not allowed
+  !$acc atomic update private(s)
+  s = s + 1
+end subroutine
+
 subroutine binds
   type pair
     real :: x
