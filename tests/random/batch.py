@@ -15,9 +15,7 @@ ARCHS = {"multicore": "cpu", "emu": "emu", "opencl": "spirv64"}
 POCL = Path.home() / ".cache/hetc/pocl-7.1"
 ENVIRONMENTS = {"opencl": {"LD_LIBRARY_PATH": f"{POCL}/lib",
                            "OCL_ICD_VENDORS": f"{POCL}/etc/OpenCL/vendors",
-                           "POCL_WORK_GROUP_SPECIALIZATION": "0",
-                           # The default takes minutes for some kernels with many barriers.
-                           "POCL_WORK_GROUP_METHOD": "cbs"}}
+                           "POCL_WORK_GROUP_SPECIALIZATION": "0"}}
 COMPARE = Path(__file__).resolve().with_name("compare.c")
 EXACT = ["-ffp-contract=off", "-w"]
 PLAIN = ["-O0", *EXACT, "-DPLAIN", "-c"]
