@@ -197,11 +197,19 @@ llvm::MapVector<llvm::Value*, Strides> FindStrides(llvm::Function& function, Ins
   return descriptors;
 }
 
+bool CanBeCopied(const llvm::Function& function) {
+  return !function.isVarArg() &&
+         llvm::none_of(llvm::instructions(function), [](const Instruction& instruction) {
+           const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+           return call != nullptr && call->cannotDuplicate();
+         });
+}
+
 // Past a test, each stride is the product of the element's size and the lengths before it.
 void AssumeContiguous(llvm::Function& function) {
   Instruction* end = nullptr;
   const llvm::MapVector<llvm::Value*, Strides> descriptors = FindStrides(function, end);
-  if (descriptors.empty() || function.isVarArg()) return;
+  if (descriptors.empty() || !CanBeCopied(function)) return;
   llvm::ValueToValueMapTy copies;
   llvm::Function* strided = llvm::CloneFunction(&function, copies);
   strided->setLinkage(llvm::GlobalValue::InternalLinkage);

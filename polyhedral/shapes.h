@@ -13,7 +13,8 @@
 namespace hetc::polyhedral {
 
 // Writes subscripts in 64 bits, over row lengths that no pass can take apart. A procedure with
-// assumed-shape arrays calls a copy of itself unless their first dimensions are contiguous.
+// assumed-shape arrays calls a copy of itself unless their first dimensions are contiguous; one
+// that launches kernels is not copied.
 void ExposeShapes(llvm::Function& function);
 
 // The same value, as a parameter that no pass looks into.

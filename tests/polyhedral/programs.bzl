@@ -16,6 +16,7 @@ def _compared(source, copts = _EXACT):
 PROGRAMS = {
     "alias_pointer_rewritten": {"srcs": ["alias_pointer_rewritten.cpp"]},
     "arrays": _compared("arrays.F90"),
+    "beside_constructs": {"srcs": ["beside_constructs.f90"], "copts": ["-O2", "-fopenacc"]},
     "containers": _compared("containers.cpp"),
     "managed": {
         "srcs": ["managed.f90", "managed.cpp"],
