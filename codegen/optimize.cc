@@ -3,6 +3,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace hetc::codegen {
 namespace {
@@ -28,6 +29,7 @@ void Run(Unit& unit, llvm::StringRef pipeline, llvm::TargetMachine* machine) {
 
 void RunPasses(llvm::Function& function, llvm::StringRef pipeline) {
   Run(function, pipeline, nullptr);
+  llvm::EliminateUnreachableBlocks(function);
 }
 
 void RunPasses(llvm::Module& module, llvm::StringRef pipeline, llvm::TargetMachine* machine) {

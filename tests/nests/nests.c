@@ -288,6 +288,22 @@ NEST(branches) {
   }
 }
 
+// Nothing reads `signs`, so its branches go and leave blocks that nothing reaches.
+NEST(dead_branches) {
+#pragma acc parallel loop collapse(2)
+  FOR(i, 0, m) FOR(j, 0, n) {
+    int signs[3];
+#pragma acc loop seq
+    FOR(k, 0, p - 2) {
+#pragma acc loop seq
+      for (signed char step = 1; step <= 5; step++) {
+        FOR(d, 0, 3) signs[d] = A(i, k + d) > 0 ? A(i, k) < 0.5 : A(0, k + d) < 0.5;
+        C(i, j) += B(k, j) / step;
+      }
+    }
+  }
+}
+
 NEST(upwind) {
 #pragma acc parallel loop collapse(2)
   FOR(i, 0, m) FOR(k, 1, p - 1) {
@@ -557,6 +573,7 @@ const Nest kNests[] = {
     ENTRY(escape_time),
     ENTRY(private_vectors),
     ENTRY(branches),
+    ENTRY(dead_branches),
     ENTRY(upwind),
     ENTRY(remainders),
     ENTRY(reductions),
