@@ -86,8 +86,15 @@ isl::union_pw_aff Remainder(const isl::union_pw_aff& function, int64_t divisor) 
                                               isl_val_int_from_si(function.ctx().get(), divisor)));
 }
 
-Expressions::Expressions(const isl::set& context)
-    : context_(context), build_(isl::ast_build::from_context(context)) {}
+isl::set Expressions::ContextFor(const isl::space& space) const {
+  isl_set* context = context_.copy();
+  for (int i = isl_set_dim(context, isl_dim_param); i-- > 0;) {
+    const isl::id parameter = context_.get_dim_id(isl::dim::param, i);
+    if (isl_space_find_dim_by_id(space.get(), isl_dim_param, parameter.get()) < 0)
+      context = isl_set_remove_dims(context, isl_dim_param, i, 1);
+  }
+  return isl::manage(isl_set_align_params(context, space.copy()));
+}
 
 isl::ast_expr Expressions::Constant(int64_t value) const {
   if (context_.is_null()) return {};
@@ -95,11 +102,14 @@ isl::ast_expr Expressions::Constant(int64_t value) const {
 }
 
 isl::ast_expr Expressions::Of(const isl::pw_aff& function) const {
+  const isl::pw_aff narrow = isl::manage(isl_pw_aff_drop_unused_params(function.copy()));
+  if (narrow.is_null()) return {};
+  const isl::set context = ContextFor(narrow.get_space().params());
   const isl::pw_aff zero = isl::manage(
-      isl_pw_aff_zero_on_domain(isl_local_space_from_space(context_.get_space().release())));
+      isl_pw_aff_zero_on_domain(isl_local_space_from_space(context.get_space().release())));
   const isl::pw_aff total =
-      isl::manage(isl_pw_aff_gist_params(function.union_add(zero).release(), context_.copy()));
-  return build_.expr_from(total.coalesce());
+      isl::manage(isl_pw_aff_gist_params(narrow.union_add(zero).release(), context.copy()));
+  return isl::ast_build::from_context(context).expr_from(total.coalesce());
 }
 
 isl::ast_expr Expressions::IsNonEmpty(const isl::set& set) const {
@@ -113,7 +123,9 @@ isl::ast_expr Expressions::Least(const isl::set& set, unsigned dimension) const 
 isl::ast_expr Expressions::Extent(const isl::set& set, unsigned dimension) const {
   if (set.is_null()) return {};
   const int at = static_cast<int>(dimension);
-  return Of(set.dim_max(at).sub(set.dim_min(at)).add_constant(isl::val::one(set.ctx())));
+  const isl::set narrow =
+      isl::manage(isl_set_drop_unused_params(set.gist_params(context_).release()));
+  return Of(narrow.dim_max(at).sub(narrow.dim_min(at)).add_constant(isl::val::one(set.ctx())));
 }
 
 isl::ast_expr Expressions::Volume(const isl::set& set) const {

@@ -54,7 +54,7 @@ isl::union_pw_aff Remainder(const isl::union_pw_aff& function, int64_t divisor);
 // Expressions in the parameters of one context. Where a set is empty, all are zero.
 class Expressions {
  public:
-  explicit Expressions(const isl::set& context);
+  explicit Expressions(const isl::set& context) : context_(context) {}
 
   isl::ast_expr Constant(int64_t value) const;
   isl::ast_expr Of(const isl::pw_aff& function) const;
@@ -65,8 +65,11 @@ class Expressions {
   isl::ast_expr Volume(const isl::set& set) const;
 
  private:
+  // Without the other parameters. Each has bounds of 64 bits, on which isl is slow, and its quota
+  // does not count that time.
+  isl::set ContextFor(const isl::space& space) const;
+
   isl::set context_;
-  isl::ast_build build_;
 };
 
 }  // namespace hetc::polyhedral
