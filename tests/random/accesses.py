@@ -26,15 +26,15 @@ class Accesses:
     def new_argument(self, element_type: Type, extents: list[Affine]) -> Array:
         draft = self.draft
         array = Array(draft.name("a"), element_type, extents, draft.pick(*self.layouts))
-        is_plain = not draft.is_openacc
-        if array.layout == Layout.ASSUMED_SHAPE and is_plain and draft.chance(0.1):
+        if array.layout == Layout.ASSUMED_SHAPE and not draft.is_openacc and draft.chance(0.1):
             array.layout = Layout.STRIDED
         if array.layout == Layout.SHAPED and draft.language == "c":
             array.extents = [extent.cover(Affine.of(1)) for extent in extents]
         if array.layout in (Layout.SHAPED, Layout.ASSUMED_SHAPE):
             array.lower_bound = draft.pick(1, 1, 0, -3)
-        array.may_overlap = is_plain and array.layout in ALIASING[draft.language]
-        array.has_short_rows = is_plain and array.layout == Layout.FLAT and draft.chance(0.1)
+        if draft.promises_nothing:
+            array.may_overlap = array.layout in ALIASING[draft.language]
+            array.has_short_rows = array.layout == Layout.FLAT and draft.chance(0.1)
         return array
 
     def new_array(self, frames: list[Frame]) -> Array:
@@ -44,7 +44,7 @@ class Accesses:
             draft.random.shuffle(roles)
         padding = draft.pick(0, 0, 0, 3)
         array = self.new_argument(draft.pick(*draft.types), [role + padding for role in roles])
-        array.is_sectioned = draft.chance(0.5)
+        array.is_sectioned = draft.chance(0.5) and not array.has_short_rows
         draft.roles[array] = tuple(roles)
         return array
 

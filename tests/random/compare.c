@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 enum { kPage = 4096, kRoom = 1 << 26, kMargin = 8, kMostArrays = 64, kMostResults = 256 };
-enum { kMostTrials = 1 << 15, kMostEmulatedWork = 700000 };
+enum { kMostTrials = 1 << 15, kMostEmulatedWork = 700000, kFirstInSharedMemory = 1000 };
 
 // The generated file defines both, and each calls add_trial for the same trials.
 void list_trials(void);
@@ -154,6 +154,7 @@ int main(int argc, char** argv) {
   setvbuf(stdout, NULL, _IONBF, 0);
   const char* device = getenv("ACC_DEVICE_TYPE");
   const int is_emulated = device && (strcmp(device, "emu") == 0 || strcmp(device, "opencl") == 0);
+  const int shares_memory = device && strcmp(device, "multicore") == 0;
   list_trials();
   const int count = trial_count;
   list_plain_trials();
@@ -163,6 +164,7 @@ int main(int argc, char** argv) {
     if (trial->seed == failed || !IsWanted(trial->seed, argc, argv)) continue;
     if (trial->seed != started) printf("p%d starts\n", started = trial->seed);
     if (is_emulated && trial->work > kMostEmulatedWork) continue;
+    if (!shares_memory && trial->placement >= kFirstInSharedMemory) continue;
     if (!Passes(trial, &trials[count + i])) failed = trial->seed;
   }
   puts("all have run");

@@ -34,6 +34,8 @@ class Regions(LoopNests):
         if draft.is_stencil:
             self.plans, self.queues = [draft.pick("P", "PP", "PP", "PPP")], self.queues / 4
             self.constructs, self.tallies = [draft.pick("parallel", "parallel", "kernels")], 0
+        if draft.promises_nothing:
+            self.constructs, self.queues, self.tallies = ["kernels"], 0, 0
 
     def program(self) -> Block:
         scope, block = self.with_scalars(Scope())
@@ -108,7 +110,7 @@ class Regions(LoopNests):
     def enter(self, scope: Scope, loop: Loop, within: Range, role: Affine,
               letter: str) -> tuple[Loop, Scope]:
         draft, in_kernels = self.draft, scope.construct == "kernels"
-        if not scope.construct or in_kernels and draft.chance(0.7):
+        if not scope.construct or draft.promises_nothing or in_kernels and draft.chance(0.7):
             return super().enter(scope, loop, within, role, letter)
         clauses: list[Clause] | None
         if letter == "P" and (scope.needs_gangs or draft.chance(0.8)):

@@ -24,6 +24,8 @@ class Draft:
         self.random = source
         self.language = language
         self.is_openacc = is_openacc
+        # No loop is said to be independent, so arrays may overlap and rows may run into the next.
+        self.promises_nothing = not is_openacc or self.chance(0.2)
         self.odd_bounds = self.pick(0, 0, 0.15, 0.4)
         self.odd_counters = self.pick(0, 0, 0.3, 0.8)
         self.odd_subscripts = self.pick(0, 0, 0.1, 0.3)

@@ -10,6 +10,8 @@ from scope import Draft
 BUDGETS = (2_000, 15_000, 40_000, 100_000, 200_000, 700_000, 4_000_000)
 # The longest loop of a nest, which may be a launch for each iteration.
 MOST_IN_NESTS = 1500
+# Data clauses may overlap only where they copy nothing, so compare.c runs these placements there.
+FIRST_IN_SHARED_MEMORY = 1000
 
 
 def work(block: Block, sizes: Mapping[Scalar, int]) -> int:
@@ -55,5 +57,6 @@ def trials(draft: Draft, block: Block) -> tuple[Trial, ...]:
     chosen += [largest(budget, draft.pick(1, 2, 3, 5, 8)) for budget in BUDGETS]
     placed = [(sizes, draft.pick(0, 1)) for sizes in chosen if cost(sizes) <= BUDGETS[-1]]
     if sum(array.may_overlap for array in arrays) > 1:
-        placed += [(sizes, draft.random.randrange(2, 1000)) for sizes in chosen[-6:-3] * 3]
+        first = FIRST_IN_SHARED_MEMORY if draft.is_openacc else 2
+        placed += [(sizes, first + draft.random.randrange(998)) for sizes in chosen[-6:-3] * 3]
     return tuple(Trial(sizes, placement, cost(sizes)) for sizes, placement in placed)
