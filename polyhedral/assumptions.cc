@@ -1,6 +1,5 @@
 #include "polyhedral/assumptions.h"
 
-#include "polly/CodeGen/IslAst.h"
 #include "polly/ScopInfo.h"
 
 namespace hetc::polyhedral {
@@ -34,7 +33,7 @@ bool FitsInWords(const isl::ast_expr& expression, int bits = 63) {
 // Where a load is made before the region, its condition may tell of wrapping, with constants that
 // Polly's code gets wrong. Past moderate parameters the region does not run, and needs no value.
 bool SimplifyEarlyLoads(polly::Scop& scop) {
-  const isl::ast_build build = isl::ast_build::from_context(scop.getContext());
+  const Expressions expressions(scop.getContext());
   for (polly::InvariantEquivClassTy& loads : scop.getInvariantAccesses()) {
     // Polly aborts if its simpler form of the address has several values.
     if (!loads.InvariantAccesses.empty() && !loads.InvariantAccesses.front()
@@ -46,10 +45,10 @@ bool SimplifyEarlyLoads(polly::Scop& scop) {
       return false;
     }
     isl::set& when = loads.ExecutionContext;
-    if (when.is_null() || FitsInWords(build.expr_from(when), kParameterBits)) continue;
+    if (when.is_null() || FitsInWords(expressions.Holds(when), kParameterBits)) continue;
     const isl::set moderate = ModerateParameters(when, /*only_if_constrained=*/true);
     when = when.gist(moderate).intersect(moderate).coalesce();
-    if (!FitsInWords(build.expr_from(when))) return false;
+    if (!FitsInWords(expressions.Holds(when))) return false;
   }
   return true;
 }
@@ -60,10 +59,21 @@ const polly::ScopArrayInfo* ArrayOf(const Extent& extent) {
   return polly::ScopArrayInfo::getFromId(extent.first.get_tuple_id(isl::dim::set));
 }
 
-// Polly takes two arrays to be apart if one object holds the pointers to both, as in `s->a` and
-// `s->b`. Returns `check` with a test of those pairs.
-isl::ast_expr WithSiblingsApart(isl::ast_expr check, polly::Scop& scop, const isl::ast_build& build,
-                                const isl::set& context) {
+// The addresses between which a region uses an array.
+struct Reach {
+  const polly::ScopArrayInfo* array;
+  isl::ast_expr first;
+  isl::ast_expr end;
+};
+
+isl::ast_expr Apart(const Reach& a, const Reach& b) {
+  return isl::manage(isl_ast_expr_or(isl_ast_expr_le(a.end.copy(), b.first.copy()),
+                                     isl_ast_expr_le(b.end.copy(), a.first.copy())));
+}
+
+// Polly's own condition takes two arrays to be apart if one object holds the pointers to both, as
+// in `s->a` and `s->b`, and works out each address again for every pair.
+isl::ast_expr AssumptionsOf(polly::Scop& scop, const isl::set& context) {
   // Two loads of one pointer may have become one array.
   llvm::DenseMap<const polly::ScopArrayInfo*, const polly::ScopArrayInfo*> merged;
   for (polly::ScopStmt& statement : scop) {
@@ -71,30 +81,32 @@ isl::ast_expr WithSiblingsApart(isl::ast_expr check, polly::Scop& scop, const is
       merged[access->getOriginalScopArrayInfo()] = access->getLatestScopArrayInfo();
     }
   }
-  auto latest = [&](const Extent& extent) {
-    return merged.lookup_or(ArrayOf(extent), ArrayOf(extent));
+  const Expressions expressions(context);
+  auto add_used = [&](std::vector<Reach>& reaches, llvm::ArrayRef<Extent> extents) {
+    for (const Extent& extent : extents) {
+      if (!expressions.CanHold(extent.first.domain())) continue;
+      reaches.push_back({merged.lookup_or(ArrayOf(extent), ArrayOf(extent)),
+                         expressions.AddressOf(extent.first),
+                         expressions.AddressOf(extent.second)});
+    }
   };
-  auto is_used = [&](const Extent& extent) {
-    return extent.first.domain().is_disjoint(context).is_false();
-  };
-  auto precedes = [&](const Extent& a, const Extent& b) {
-    return isl_ast_expr_le(build.access_from(a.second).address_of().release(),
-                           build.access_from(b.first).address_of().release());
-  };
+  isl_ast_expr* check =
+      isl_ast_expr_and(expressions.Holds(scop.getAssumedContext()).release(),
+                       isl_ast_expr_eq(expressions.Holds(scop.getInvalidContext()).release(),
+                                       expressions.Constant(0).release()));
   for (const auto& [written, read] : scop.getAliasGroups()) {
-    for (const auto [i, a] : llvm::enumerate(written)) {
-      const polly::ScopArrayInfo* holder = ArrayOf(a)->getBasePtrOriginSAI();
-      for (const Extent& b : llvm::concat<const Extent>(llvm::drop_begin(written, i + 1), read)) {
-        if (holder == nullptr || holder != ArrayOf(b)->getBasePtrOriginSAI() ||
-            latest(a) == latest(b) || !is_used(a) || !is_used(b)) {
-          continue;
-        }
-        check = isl::manage(
-            isl_ast_expr_and(check.release(), isl_ast_expr_or(precedes(a, b), precedes(b, a))));
+    std::vector<Reach> reaches;
+    add_used(reaches, written);
+    const size_t written_count = reaches.size();
+    add_used(reaches, read);
+    for (size_t i = 0; i < written_count; ++i) {
+      for (const Reach& other : llvm::drop_begin(reaches, i + 1)) {
+        if (other.array != reaches[i].array)
+          check = isl_ast_expr_and(check, Apart(reaches[i], other).release());
       }
     }
   }
-  return check;
+  return isl::manage(check);
 }
 
 }  // namespace
@@ -104,10 +116,7 @@ isl::ast_expr BuildCheck(const Model& model) {
   if (!scop.hasFeasibleRuntimeContext() || !SimplifyEarlyLoads(scop)) return {};
   const isl::set context = scop.getContext();
   const isl::set moderate = ModerateParameters(context);
-  const isl::set usual = context.intersect(moderate);
-  const isl::ast_build build = isl::ast_build::from_context(usual);
-  const isl::ast_expr assumed =
-      WithSiblingsApart(polly::IslAst::buildRunCondition(scop, build), scop, build, usual);
+  const isl::ast_expr assumed = AssumptionsOf(scop, context.intersect(moderate));
   const isl::ast_expr check = isl::manage(isl_ast_expr_and(
       isl::ast_build::from_context(context).expr_from(moderate).release(), assumed.copy()));
   return FitsInWords(check) ? check : isl::ast_expr();

@@ -6,6 +6,11 @@
 #include "isl/options.h"
 
 namespace hetc::polyhedral {
+namespace {
+
+isl::set Narrow(const isl::set& set) { return isl::manage(isl_set_drop_unused_params(set.copy())); }
+
+}  // namespace
 
 Quota::Quota(isl::ctx context, uint64_t operations)
     : context_(context.get()), on_error_(isl_options_get_on_error(context_)) {
@@ -112,6 +117,23 @@ isl::ast_expr Expressions::Of(const isl::pw_aff& function) const {
   return isl::ast_build::from_context(context).expr_from(total.coalesce());
 }
 
+bool Expressions::CanHold(const isl::set& condition) const {
+  const isl::set narrow = Narrow(condition);
+  return narrow.is_disjoint(ContextFor(narrow.get_space())).is_false();
+}
+
+isl::ast_expr Expressions::Holds(const isl::set& condition) const {
+  const isl::set narrow = Narrow(condition);
+  return isl::ast_build::from_context(ContextFor(narrow.get_space())).expr_from(narrow);
+}
+
+isl::ast_expr Expressions::AddressOf(const isl::pw_multi_aff& element) const {
+  const isl::pw_multi_aff narrow = isl::manage(isl_pw_multi_aff_drop_unused_params(element.copy()));
+  return isl::ast_build::from_context(ContextFor(narrow.get_space().params()))
+      .access_from(narrow)
+      .address_of();
+}
+
 isl::ast_expr Expressions::IsNonEmpty(const isl::set& set) const {
   return Of(set.params().indicator_function());
 }
@@ -123,8 +145,7 @@ isl::ast_expr Expressions::Least(const isl::set& set, unsigned dimension) const 
 isl::ast_expr Expressions::Extent(const isl::set& set, unsigned dimension) const {
   if (set.is_null()) return {};
   const int at = static_cast<int>(dimension);
-  const isl::set narrow =
-      isl::manage(isl_set_drop_unused_params(set.gist_params(context_).release()));
+  const isl::set narrow = Narrow(set.gist_params(context_));
   return Of(narrow.dim_max(at).sub(narrow.dim_min(at)).add_constant(isl::val::one(set.ctx())));
 }
 

@@ -58,6 +58,10 @@ class Expressions {
 
   isl::ast_expr Constant(int64_t value) const;
   isl::ast_expr Of(const isl::pw_aff& function) const;
+  // `condition` is on the parameters. A true answer may be wrong; a false one is not.
+  bool CanHold(const isl::set& condition) const;
+  isl::ast_expr Holds(const isl::set& condition) const;
+  isl::ast_expr AddressOf(const isl::pw_multi_aff& element) const;
   isl::ast_expr IsNonEmpty(const isl::set& set) const;
   isl::ast_expr Least(const isl::set& set, unsigned dimension) const;
   isl::ast_expr Extent(const isl::set& set, unsigned dimension) const;
