@@ -36,9 +36,9 @@ void MarkReplaced(const Loop& loop) {
 }
 
 // A plain loop has no site of its own.
-const Loop& WithSite(const Loop& loop) {
-  llvm::Value* site = loop.begin->getArgOperand(kLoopSite);
-  return llvm::isa<llvm::ConstantPointerNull>(site) ? WithSite(*loop.parent) : loop;
+const Loop* WithSite(const Loop* loop) {
+  llvm::Value* site = loop->begin->getArgOperand(kLoopSite);
+  return llvm::isa<llvm::ConstantPointerNull>(site) ? WithSite(loop->parent) : loop;
 }
 
 std::string Describe(const Plan& plan, const VectorUnit& unit) {
@@ -108,7 +108,7 @@ class Round {
       Mark(loop, kDecidedMetadata);
       Candidate& candidate = CandidateFor(loop);
       if (!candidate.plan) return false;
-      Remark(WithSite(loop), Describe(*candidate.plan, unit_));
+      Remark(*WithSite(&loop), Describe(*candidate.plan, unit_));
       Replace(*candidate.nest, *candidate.plan);
       return true;
     });
