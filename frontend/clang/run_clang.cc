@@ -21,6 +21,7 @@
 #include "frontend/clang/pragma_reader.h"
 #include "frontend/clang/rewriting_consumer.h"
 #include "frontend/frontend.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/BuryPointer.h"
@@ -188,6 +189,27 @@ bool Execute(clang::CompilerInstance& compiler, const Hooks& hooks) {
   return succeeded;
 }
 
+// For -ftime-report and its variants.
+bool ExecuteTimed(clang::CompilerInstance& compiler, const Hooks& hooks) {
+  const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
+  bool succeeded = false;
+  if (options.TimePasses) compiler.createFrontendTimer();
+  {
+    const llvm::TimeRegion timed(options.TimePasses ? &compiler.getFrontendTimer() : nullptr);
+    succeeded = Execute(compiler, hooks);
+  }
+  const std::unique_ptr<llvm::raw_ostream> report = llvm::CreateInfoOutputFile();
+  if (options.TimePassesJson) {
+    *report << "{\n";
+    llvm::TimerGroup::printAllJSONValues(*report, "");
+    *report << "\n}\n";
+  } else if (!options.TimePassesStatsFile) {
+    llvm::TimerGroup::printAll(*report);
+  }
+  llvm::TimerGroup::clearAll();
+  return succeeded;
+}
+
 int PrintProcessors(const std::string& name) {
   const llvm::Triple triple(name);
   std::string error;
@@ -259,9 +281,7 @@ int RunClang(llvm::ArrayRef<const char*> arguments, const Hooks& hooks) {
                                       options.TimeTraceVerbose);
   }
   const llvm::ScopedFatalErrorHandler handler(c::OnBackendError, &compiler->getDiagnostics());
-  const bool succeeded = c::Execute(*compiler, hooks);
-  llvm::TimerGroup::printAll(llvm::errs());
-  llvm::TimerGroup::clearAll();
+  const bool succeeded = c::ExecuteTimed(*compiler, hooks);
   c::WriteTimeTrace(*compiler);
   if (options.DisableFree) llvm::BuryPointer(std::move(compiler));
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;

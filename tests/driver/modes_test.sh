@@ -50,6 +50,12 @@ test_early_phases() {
   exists main.o fill.o fill.d
 }
 
+test_time_reports() {
+  prints 'Clang time report' hetc -fopenacc -ftime-report -c fill.c
+  prints '"time.clang.frontend.wall"' hetc -ftime-report-json -c fill.c
+  prints 'timing report' hetc -fopenacc -ftime-report -c numbers.f90
+}
+
 test_assembly_and_ir_keep_device_code() {
   is_quiet hetc -fopenacc --offload-arch=emu -S main.c fill.c
   is_quiet hetc -fopenacc --offload-arch=emu -c -emit-llvm twice.c
