@@ -5,6 +5,7 @@
 
 #include "codegen/remark_names.h"
 #include "mlir/Dialect/OpenACC/OpenACC.h"
+#include "mlir/IR/Matchers.h"
 #include "openacc/flat_attributes.h"
 #include "runtime/abi.h"
 
@@ -50,13 +51,24 @@ uint32_t FlagsOf(mlir::Operation* op, uint32_t directive_flags) {
   return flags;
 }
 
+// In a long function, LLVM takes quadratic time to merge stores of zeros, so they are merged here.
+mlir::Value ZeroedSlot(Emitter& emitter, size_t bytes) {
+  const mlir::Value slot = emitter.StackSlot(static_cast<int64_t>(bytes));
+  mlir::LLVM::MemsetOp::create(emitter, slot, emitter.Integer(0, 8),
+                               emitter.Integer(static_cast<int64_t>(bytes)), /*isVolatile=*/false);
+  return slot;
+}
+
+void StoreUnlessZero(Emitter& emitter, mlir::Value content, mlir::Value address) {
+  if (content && !mlir::matchPattern(content, mlir::m_Zero())) emitter.Store(content, address);
+}
+
 mlir::Value EmitDimensions(Emitter& emitter, llvm::ArrayRef<mlir::Value> bounds) {
-  const mlir::Value array =
-      emitter.StackSlot(static_cast<int64_t>(bounds.size() * sizeof(HetcDimension)));
+  const mlir::Value array = ZeroedSlot(emitter, bounds.size() * sizeof(HetcDimension));
   for (const auto [i, value] : llvm::enumerate(bounds)) {
     auto dimension = value.getDefiningOp<acc::DataBoundsOp>();
     auto set = [&, start = i * sizeof(HetcDimension)](size_t field, mlir::Value content) {
-      emitter.Store(content, emitter.Offset(array, static_cast<int64_t>(start + field)));
+      StoreUnlessZero(emitter, content, emitter.Offset(array, static_cast<int64_t>(start + field)));
     };
     set(offsetof(HetcDimension, first), dimension.getLowerbound());
     set(offsetof(HetcDimension, count), dimension.getExtent());
@@ -64,8 +76,7 @@ mlir::Value EmitDimensions(Emitter& emitter, llvm::ArrayRef<mlir::Value> bounds)
     set(offsetof(HetcDimension, indirect),
         emitter.Integer(dimension->hasAttr(kIndirectAttribute) ? 1 : 0, 32));
     const mlir::Value origin = dimension.getStartIdx();
-    set(offsetof(HetcDimension, origin),
-        origin ? emitter.Resize(origin, 32) : emitter.Integer(0, 32));
+    if (origin) set(offsetof(HetcDimension, origin), emitter.Resize(origin, 32));
   }
   return array;
 }
@@ -117,18 +128,17 @@ void RemarkOnImplicitClauses(Emitter& emitter, mlir::ValueRange operands) {
 OperandArray::OperandArray(Emitter& emitter, mlir::ValueRange operands, uint32_t directive_flags)
     : operands_(operands) {
   if (operands.empty()) return;
-  array_ = emitter.StackSlot(static_cast<int64_t>(operands.size() * sizeof(HetcOperand)));
+  array_ = ZeroedSlot(emitter, operands.size() * sizeof(HetcOperand));
   for (size_t i = 0; i < operands.size(); ++i) {
     mlir::Operation* op = operands[i].getDefiningOp();
     auto set = [&](size_t field, mlir::Value content) {
-      emitter.Store(content, Field(emitter, array_, i, field));
+      StoreUnlessZero(emitter, content, Field(emitter, array_, i, field));
     };
-    const mlir::Value holder = acc::getVarPtrPtr(op);
     const auto holder_bytes = op->getAttrOfType<mlir::IntegerAttr>(kHolderBytesAttribute);
     const llvm::SmallVector<mlir::Value> bounds = acc::getBounds(op);
     set(offsetof(HetcOperand, name), emitter.String(acc::getVarName(op).value_or("")));
     set(offsetof(HetcOperand, base), acc::getVar(op));
-    set(offsetof(HetcOperand, holder), holder ? holder : emitter.Null());
+    set(offsetof(HetcOperand, holder), acc::getVarPtrPtr(op));
     set(offsetof(HetcOperand, holder_bytes),
         emitter.Integer(holder_bytes ? holder_bytes.getInt() : 0));
     set(offsetof(HetcOperand, dimensions), EmitDimensions(emitter, bounds));
