@@ -9,6 +9,7 @@
 #include "codegen/gpu/preview.h"
 #include "codegen/kernel_form.h"
 #include "codegen/launch_code.h"
+#include "codegen/long_functions.h"
 #include "codegen/optimize.h"
 #include "codegen/privatize_scalars.h"
 #include "codegen/remarks.h"
@@ -136,7 +137,10 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
   LockWideAtomics(host, [](llvm::IRBuilderBase& builder, bool held) {
     EmitCall(builder, held ? "hetc_cpu_lock" : "hetc_cpu_unlock", builder.getVoidTy(), {});
   });
-  if (options.optimizes) ChainLaunches(host);
+  if (options.optimizes) {
+    ChainLaunches(host);
+    CutLongFunctions(host);
+  }
   RegisterObject(host);
   if (device != nullptr && WantsRemarks()) PreviewGpuMapping(*device);
   return device;

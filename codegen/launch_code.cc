@@ -204,10 +204,14 @@ void LowerLaunch(llvm::CallInst& launch, const Stages& stages, bool optimizes) {
   launch.eraseFromParent();
 }
 
+bool IsRuntimeFunction(const llvm::Function& function) {
+  return function.isDeclaration() &&
+         (function.getName().starts_with("hetc_") || function.getName().starts_with("acc_"));
+}
+
 void RegisterObject(llvm::Module& module) {
   const bool uses_runtime = llvm::any_of(module, [](const llvm::Function& function) {
-    return function.isDeclaration() && !function.use_empty() &&
-           (function.getName().starts_with("hetc_") || function.getName().starts_with("acc_"));
+    return IsRuntimeFunction(function) && !function.use_empty();
   });
   if (!uses_runtime) return;
   llvm::IRBuilder<> builder(module.getContext());

@@ -27,6 +27,8 @@ void MergeSizes(llvm::Function& kernel, llvm::CallInst& launch);
 // the launch marker by runtime calls.
 void LowerLaunch(llvm::CallInst& launch, const Stages& stages, bool optimizes);
 
+bool IsRuntimeFunction(const llvm::Function& function);
+
 // Has the module announce itself to the runtime, if it uses that at all.
 void RegisterObject(llvm::Module& module);
 void MarkObjectMulticore(llvm::Module& module);

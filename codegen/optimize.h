@@ -13,8 +13,7 @@ class TargetMachine;
 
 namespace hetc::codegen {
 
-// Also erases the blocks that they leave unreachable, as `adce` does, which no analysis here
-// expects.
+// Then erases unreachable blocks, which `adce` can leave and no analysis here expects.
 void RunPasses(llvm::Function& function, llvm::StringRef pipeline);
 void RunPasses(llvm::Module& module, llvm::StringRef pipeline,
                llvm::TargetMachine* machine = nullptr);

@@ -2,21 +2,41 @@
 
 #include "codegen/flatten.h"
 #include "codegen/kernel_form.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
 
 namespace hetc::polyhedral {
 namespace {
+
+// The extractor visits every use of each input, and all nests of a function may share an input.
+llvm::SmallVector<llvm::Instruction*> CopyInputs(const llvm::CodeExtractor& extractor,
+                                                 const llvm::SetVector<llvm::BasicBlock*>& blocks) {
+  llvm::SetVector<llvm::Value*> inputs;
+  llvm::SetVector<llvm::Value*> outputs;
+  extractor.findInputsOutputs(inputs, outputs, {});
+  const auto before = blocks.front()->getSinglePredecessor()->getTerminator()->getIterator();
+  llvm::ValueToValueMapTy copy_of;
+  llvm::SmallVector<llvm::Instruction*> copies;
+  for (llvm::Value* input : inputs)
+    copy_of[input] = copies.emplace_back(new llvm::FreezeInst(input, input->getName(), before));
+  llvm::remapInstructionsInBlocks(blocks.getArrayRef(), copy_of);
+  return copies;
+}
 
 // The run-time check has shown that no two of its pointers reach a written element. Inlining
 // carries that promise over to the accesses.
 llvm::Function* Outline(const PendingKernel& kernel,
                         const llvm::CodeExtractorAnalysisCache& cache) {
   const auto blocks = codegen::BlocksBetween(kernel.first, kernel.last->getParent());
-  llvm::Function* body =
-      llvm::CodeExtractor(blocks.getArrayRef(), /*DT=*/nullptr, /*AggregateArgs=*/false,
-                          /*BFI=*/nullptr, /*BPI=*/nullptr, /*AC=*/nullptr, /*AllowVarArgs=*/false,
-                          /*AllowAlloca=*/true)
-          .extractCodeRegion(cache);
+  llvm::CodeExtractor extractor(blocks.getArrayRef(), /*DT=*/nullptr, /*AggregateArgs=*/false,
+                                /*BFI=*/nullptr, /*BPI=*/nullptr, /*AC=*/nullptr,
+                                /*AllowVarArgs=*/false, /*AllowAlloca=*/true);
+  const llvm::SmallVector<llvm::Instruction*> copies = CopyInputs(extractor, blocks);
+  llvm::Function* body = extractor.extractCodeRegion(cache);
+  for (llvm::Instruction* copy : copies) {
+    copy->replaceAllUsesWith(copy->getOperand(0));
+    copy->eraseFromParent();
+  }
   codegen::HoistAllocas(*body);
   body->removeFnAttr(llvm::Attribute::NoInline);
   body->addFnAttr(llvm::Attribute::AlwaysInline);

@@ -64,7 +64,7 @@ PROGRAMS = {
         "collapse_functor.cpp",
         "reduction_into_reference.cpp",
         "templates.cpp",
-    ]) | _managed("cpp", "-gpu=managed"),
+    ]) | {"long_function": {"srcs": ["long_function.cpp"], "copts": ["-O2", "-g"]}} | _managed("cpp", "-gpu=managed"),
     "fortran": _sources([
         "async.f90",
         "atomic.f90",
