@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "check.h"
+#include "../c/check.h"
 
 #define FOUR(step) step step step step
 #define SIXTEEN(step) FOUR(FOUR(step))
