@@ -203,4 +203,6 @@ bool Model::ReadsOldValues(const Variable& variable) const {
               .is_true();
 }
 
+isl::set Model::Context() const { return WithoutLargeBounds(scop_.getContext()); }
+
 }  // namespace hetc::polyhedral

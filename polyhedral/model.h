@@ -52,6 +52,9 @@ class Model {
   Model& operator=(const Model&) = delete;
 
   polly::Scop& Scop() const { return scop_; }
+  // What is known of the parameters, without the ranges of wide types: with those, most of isl's
+  // numbers outgrow a word, which its quota does not count.
+  isl::set Context() const;
   // Whether each access touches exactly one element.
   bool IsExact() const { return is_exact_; }
   const std::deque<Variable>& Variables() const { return variables_; }

@@ -36,7 +36,7 @@ std::optional<Band> Schedule(const Model& model, const Nest& nest, bool outer_pa
   isl_options_set_schedule_max_coefficient(context, kLargestCoefficient);
   isl_options_set_schedule_max_constant_term(context, kLargestCoefficient);
   const isl::union_set& instances = nest.original.instances;
-  const isl::union_map dependences = nest.dependences.gist_params(model.Scop().getContext());
+  const isl::union_map dependences = nest.dependences.gist_params(model.Context());
   const isl::schedule schedule = isl::schedule_constraints::on_domain(instances)
                                      .set_validity(dependences)
                                      .set_coincidence(dependences)

@@ -78,7 +78,7 @@ class FunctionTransformer {
 
     RegionPlan plan = {BuildCheck(model)};
     if (plan.assumptions.is_null()) return ReportAll(region, kUncheckable);
-    const Expressions expressions(scop->getContext());
+    const Expressions expressions(model.Context());
     const std::vector<Nest> nests = ScheduleNests(model);
     if (!Estimate(model, nests, expressions, plan)) {
       return ReportAll(region, "its bounds exceed the analysis's quota");

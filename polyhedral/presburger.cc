@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <string>
 
+#include "isl/constraint.h"
 #include "isl/options.h"
 
 namespace hetc::polyhedral {
 namespace {
+
+constexpr int64_t kLargeBound = 1 << 24;
 
 isl::set Narrow(const isl::set& set) { return isl::manage(isl_set_drop_unused_params(set.copy())); }
 
@@ -89,6 +92,25 @@ isl::union_pw_aff Remainder(const isl::union_pw_aff& function, int64_t divisor) 
   if (function.is_null()) return function;
   return isl::manage(isl_union_pw_aff_mod_val(function.copy(),
                                               isl_val_int_from_si(function.ctx().get(), divisor)));
+}
+
+isl::set WithoutLargeBounds(const isl::set& set) {
+  isl::set kept = isl::set::universe(set.get_space());
+  const isl::basic_set hull =
+      isl::manage(isl_basic_set_remove_divs(isl_set_plain_unshifted_simple_hull(set.copy())));
+  isl_basic_set_foreach_constraint(
+      hull.get(),
+      [](isl_constraint* given, void* result) {
+        const isl::constraint constraint = isl::manage(given);
+        auto& small = *static_cast<isl::set*>(result);
+        if (isl::manage(isl_constraint_get_constant_val(constraint.get()))
+                .abs()
+                .cmp_si(kLargeBound) < 0)
+          small = small.add_constraint(constraint);
+        return isl_stat_ok;
+      },
+      &kept);
+  return kept;
 }
 
 isl::set Expressions::ContextFor(const isl::space& space) const {

@@ -51,6 +51,9 @@ isl::set AsParameters(isl::set values, llvm::ArrayRef<isl::id> parameters);
 isl::union_pw_aff Quotient(const isl::union_pw_aff& function, int64_t divisor);
 isl::union_pw_aff Remainder(const isl::union_pw_aff& function, int64_t divisor);
 
+// A convex superset, of the constraints whose constants are small.
+isl::set WithoutLargeBounds(const isl::set& set);
+
 // Expressions in the parameters of one context. Where a set is empty, all are zero.
 class Expressions {
  public:

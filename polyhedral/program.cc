@@ -27,7 +27,7 @@ class Builder {
       : model_(model),
         program_(program),
         ctx_(model.Scop().getIslCtx()),
-        context_(model.Scop().getContext()),
+        context_(model.Context()),
         expressions_(context_) {}
 
   void Run() {

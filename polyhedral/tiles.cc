@@ -46,6 +46,8 @@ std::map<const Access*, const Buffer*> AddTiles(const Model& model, const Progra
     const isl::set statement = instances.extract_set(access->element.domain().get_space());
     const isl::set footprint =
         statement.apply(access->element).intersect_params(context).coalesce();
+    // A set with strides would leave a tile partly empty, and isl is slow to scan it.
+    if (isl_set_involves_locals(footprint.get()) != isl_bool_false) continue;
     const auto same = llvm::find_if(footprints, [&](const auto& known) {
       return isl::union_set(known.first).is_equal(footprint).is_true();
     });

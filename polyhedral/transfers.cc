@@ -60,7 +60,7 @@ isl::union_map CertainAccesses(const Model& model, const Variable& array) {
 }  // namespace
 
 void AddTransfers(const Model& model, Program& program) {
-  const isl::set context = model.Scop().getContext();
+  const isl::set context = model.Context();
   const Expressions expressions(context);
   for (const Variable& array : model.Variables()) {
     if (array.is_scalar) continue;

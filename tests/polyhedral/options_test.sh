@@ -118,3 +118,8 @@ test_loops_past_a_limit_are_left_alone() {
   prints '^levels.c:1: remark: not parallel: it has over 12 levels' cat remarks
   prints '^stores.c:1: remark: not parallel: it has over 256 assignments' cat remarks
 }
+
+# Its descriptors bring a dozen parameters, whose ranges would cost isl the GPU's version.
+test_strided_nest_stays_within_the_quota() {
+  prints 'strided.f90:.* kernels on a GPU' hetc -fpolyhedral -O1 --offload-arch=emu -Minfo -c strided.f90
+}

@@ -26,16 +26,16 @@ static unsigned Steps(int n, char way, int countdown) {
   unsigned* a = NEW(unsigned, n);
   unsigned hash = 1;
   auto sum = [&] { return std::accumulate(a, a + n, hash); };
-#define STEP(leave)                                      \
-  if constexpr (kOffloads) {                             \
-    _Pragma("acc enter data copyin(a[0 : n])");          \
-    _Pragma("acc update device(a[0 : n])");              \
-    _Pragma("acc exit data delete (a[0 : n])");          \
-  }                                                      \
-  for (int i = 0; i < n; i++) hash = hash * 3 + a[i]++;  \
-  escaped[hash % 8] += hash;                             \
-  if (--countdown == 0) {                                \
-    leave;                                               \
+#define STEP(leave)                                     \
+  if constexpr (kOffloads) {                            \
+    _Pragma("acc enter data copyin(a[0 : n])");         \
+    _Pragma("acc update device(a[0 : n])");             \
+    _Pragma("acc exit data delete (a[0 : n])");         \
+  }                                                     \
+  for (int i = 0; i < n; i++) hash = hash * 3 + a[i]++; \
+  escaped[hash % 8] += hash;                            \
+  if (--countdown == 0) {                               \
+    leave;                                              \
   }
   SIXTEEN(STEP(if (way == 'r') return hash; if (way == 'g') goto end))
   for (int t = 0; t < 3; t++) {
