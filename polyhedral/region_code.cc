@@ -277,13 +277,14 @@ void EmitRegion(Regions& regions, const Model& model, const RegionPlan& plan,
   llvm::Function& function = scop.getFunction();
   llvm::RegionInfo& tree = regions.RegionTree();
   polly::simplifyRegion(&region, &regions.Dominators(), &regions.Loops(), &tree);
+  llvm::BasicBlock* after = region.getExit();
   polly::ScopAnnotator annotator;
   polly::PollyIRBuilder builder(function.getContext(), llvm::ConstantFolder(), polly::IRInserter());
   const auto [blocks, branch] = polly::executeScopConditionally(
       scop, builder.getFalse(), regions.Dominators(), tree, regions.Loops());
   builder.SetInsertPoint(branch);
   TreeEmitter emitter(builder, annotator, regions, scop, blocks.first, pending);
-  const llvm::BasicBlock* before_loads = branch->getParent();
+  llvm::BasicBlock* before_loads = branch->getParent();
   if (emitter.preloadInvariantLoads()) {
     EmitChoice(builder, emitter, model, plan, *branch,
                EmitLoadsAreValid(builder, regions.Dominators(), before_loads));
@@ -291,8 +292,8 @@ void EmitRegion(Regions& regions, const Model& model, const RegionPlan& plan,
     llvm::changeToUnreachable(blocks.second->getTerminator());
     regions.Dominators().recalculate(function);
   }
-  for (llvm::BasicBlock& block : function) {
-    if (tree.getRegionFor(&block) == nullptr) tree.setRegionFor(&block, region.getParent());
+  for (llvm::BasicBlock* block : codegen::BlocksBetween(before_loads, after)) {
+    if (tree.getRegionFor(block) == nullptr) tree.setRegionFor(block, region.getParent());
   }
   EraseLifetimes(region);
 }

@@ -5,7 +5,7 @@
 #include "codegen/kernel_form.h"
 #include "codegen/loop_counters.h"
 #include "isl/id_to_ast_expr.h"
-#include "llvm/Analysis/DomTreeUpdater.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "polly/CodeGen/LoopGenerators.h"
 #include "polly/ScopInfo.h"
@@ -57,9 +57,14 @@ void TreeEmitter::MoveScalar(const Variable& scalar, llvm::Value* address) {
 
 llvm::Instruction* TreeEmitter::EmitIf(llvm::Value* condition, llvm::function_ref<void()> body) {
   llvm::Instruction* after = &*Builder.GetInsertPoint();
-  llvm::DomTreeUpdater dominators(DT, llvm::DomTreeUpdater::UpdateStrategy::Eager);
+  llvm::BasicBlock* head = after->getParent();
+  const llvm::SmallVector<llvm::DomTreeNode*> below(DT.getNode(head)->children());
   llvm::Instruction* last = llvm::SplitBlockAndInsertIfThen(
-      condition, after->getIterator(), /*Unreachable=*/false, nullptr, &dominators, &LI);
+      condition, after->getIterator(), /*Unreachable=*/false, nullptr, /*DTU=*/nullptr, &LI);
+  // LLVM's own update would visit the rest of the function.
+  DT.addNewBlock(last->getParent(), head);
+  llvm::DomTreeNode* tail = DT.addNewBlock(after->getParent(), head);
+  for (llvm::DomTreeNode* node : below) DT.changeImmediateDominator(node, tail);
   Builder.SetInsertPoint(last);
   body();
   Builder.SetInsertPoint(after);
