@@ -1,5 +1,6 @@
 #include "polyhedral/assumptions.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "polly/ScopInfo.h"
 
 namespace hetc::polyhedral {
@@ -51,6 +52,29 @@ bool SimplifyEarlyLoads(polly::Scop& scop) {
     if (!FitsInWords(expressions.Holds(when))) return false;
   }
   return true;
+}
+
+// Polly takes a loop that would never end to have no iterations, and then drops the assumptions
+// about its bound, though it may be just because one of them fails that the loop seems endless.
+void AssumeThatLoopsEnd(polly::Scop& scop) {
+  for (llvm::BasicBlock* header : scop.blocks()) {
+    const llvm::Loop* loop = scop.getLI()->getLoopFor(header);
+    if (loop == nullptr || loop->getHeader() != header || !scop.contains(loop)) continue;
+    const isl::set iterations = scop.getDomainConditions(header);
+    if (RankOf(iterations) == 0) continue;
+    const unsigned counter = RankOf(iterations) - 1;
+    const isl::set started =
+        iterations.fix_si(isl::dim::set, counter, 0).project_out(isl::dim::set, counter, 1);
+    llvm::BasicBlock* before = loop->getLoopPredecessor();
+    const isl::set reached = before != nullptr && scop.contains(before)
+                                 ? scop.getDomainConditions(before)
+                                 : isl::set::universe(started.get_space());
+    if (RankOf(reached) != counter) continue;
+    const isl::set endless = reached.subtract(started).params().coalesce();
+    if (endless.is_empty().is_true()) continue;
+    scop.addAssumption(polly::INFINITELOOP, endless, llvm::DebugLoc(), polly::AS_RESTRICTION,
+                       nullptr);
+  }
 }
 
 using Extent = polly::Scop::MinMaxAccessTy;
@@ -113,6 +137,7 @@ isl::ast_expr AssumptionsOf(polly::Scop& scop, const isl::set& context) {
 
 isl::ast_expr BuildCheck(const Model& model) {
   polly::Scop& scop = model.Scop();
+  AssumeThatLoopsEnd(scop);
   if (!scop.hasFeasibleRuntimeContext() || !SimplifyEarlyLoads(scop)) return {};
   const isl::set context = scop.getContext();
   const isl::set moderate = ModerateParameters(context);

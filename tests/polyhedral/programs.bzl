@@ -22,6 +22,7 @@ PROGRAMS = {
         "srcs": ["managed.f90", "managed.cpp"],
         "copts": _EXACT + ["-fopenacc", "-fmanaged-memory"],
     },
+    "narrow_counter_bound": {"srcs": ["narrow_counter_bound.c"], "copts": ["-O0"]},
     "overlap": {"srcs": ["overlap.cpp"]},
     "overlap_unoptimized": {"srcs": ["overlap.cpp"], "copts": ["-O0"]},
     "parity_guard_partial_write": {"srcs": ["parity_guard_partial_write.c"]},
