@@ -76,7 +76,12 @@ class Accesses:
             other = draft.pick(*scope.frames)
             term = self.one_to_one(other, scope.range_of(other))
             assert isinstance(term.expression, Affine)
-            return Subscript(form + term.expression,
+            total = form + term.expression
+            if not total.terms:
+                # An empty loop's range says nothing of a constant, which Fortran compilers check.
+                constant = max(total.constant, 0)
+                return Subscript(Affine.of(constant), Range(constant, Affine.of(constant)))
+            return Subscript(total,
                              Range(within.low + term.range.low, within.high + term.range.high))
         if draft.chance(draft.irregularity + draft.odd_subscripts / 6):
             return self.folded(scope, subscript)
