@@ -141,6 +141,15 @@ std::optional<evaluate::Expr<evaluate::SomeType>> Folded(Semantics& semantics,
   return evaluate::Fold(semantics.foldingContext(), analyzer.Analyze(expression));
 }
 
+// Flang has printed its own messages by now.
+bool HasValidSizes(Semantics& semantics, parser::Program& program) {
+  semantics.messages().clear();
+  CheckSizes(semantics, program);
+  if (!semantics.AnyFatalError()) return true;
+  semantics.messages().Emit(llvm::errs(), semantics.allCookedSources());
+  return false;
+}
+
 }  // namespace
 
 // ---- The rerouted calls -------------------------------------------------------------------------
@@ -168,6 +177,7 @@ HETC_REROUTE(void, LowerTree, (CompilerInstance & flang, Fortran::lower::Lowerin
              "ridgeE") {
   std::optional<parser::Program>& program = flang.getParsing().parseTree();
   if (!ReadsDirectives() || !program) return FlangLowerTree(flang, bridge);
+  if (!HasValidSizes(flang.getSemanticsContext(), *program)) return FailCompilation();
   SourceFacts facts;
   CollectDeclared(flang.getSemanticsContext().globalScope(), facts);
   facts.routines = RewriteDirectives(flang.getSemanticsContext(), *program);

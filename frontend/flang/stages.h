@@ -37,6 +37,9 @@ void CheckDirectives(Semantics& semantics, Fortran::parser::ProgramUnit& unit);
 // Once the names in directives are resolved too: reports a `bind` of what is no procedure.
 void CheckBoundNames(Semantics& semantics, Fortran::parser::ProgramUnit& unit);
 
+// Once expressions are analysed: reports constant sizes that are not positive.
+void CheckSizes(Semantics& semantics, Fortran::parser::Program& program);
+
 // After all checks: respells the directives in forms that Flang lowers faithfully (notes.h).
 std::vector<ExternalRoutine> RewriteDirectives(Semantics& semantics,
                                                Fortran::parser::Program& program);
