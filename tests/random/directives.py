@@ -103,12 +103,15 @@ class Planner:
             return self.host_code((statement,), statement)
         assert isinstance(statement, Loop | If)
         before = self.host_code((replace(statement, body=()),), None)
-        pending = list(self.pending)
         if isinstance(statement, Loop):
             self.counters.append(statement.counter)
-            self.block(statement.body)  # for what the previous iteration leaves pending
-            self.pending += pending
+        at_start = pending = list(self.pending)
         body = self.block(statement.body)
+        # An iteration starts with what the last one left pending, which may change its directives.
+        while isinstance(statement, Loop) and not set(self.pending) <= set(at_start):
+            at_start = self.pending + at_start
+            self.pending = list(at_start)
+            body = self.block(statement.body)
         self.pending += pending
         return [*before, replace(statement, body=body)]
 
