@@ -77,10 +77,9 @@ class Accesses:
             term = self.one_to_one(other, scope.range_of(other))
             assert isinstance(term.expression, Affine)
             total = form + term.expression
-            if not total.terms:
-                # An empty loop's range says nothing of a constant, which Fortran compilers check.
-                constant = max(total.constant, 0)
-                return Subscript(Affine.of(constant), Range(constant, Affine.of(constant)))
+            if frame.counter not in dict(total.terms):
+                # Fortran checks constants, and a section's other operands, even in an empty loop.
+                return subscript
             return Subscript(total,
                              Range(within.low + term.range.low, within.high + term.range.high))
         if draft.chance(draft.irregularity + draft.odd_subscripts / 6):
