@@ -1,5 +1,9 @@
 #include "codegen/optimize.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -34,6 +38,14 @@ void RunPasses(llvm::Function& function, llvm::StringRef pipeline) {
 
 void RunPasses(llvm::Module& module, llvm::StringRef pipeline, llvm::TargetMachine* machine) {
   Run(module, pipeline, machine);
+}
+
+void MakeReducible(llvm::Function& function) {
+  const llvm::DominatorTree tree(function);
+  llvm::ReversePostOrderTraversal<const llvm::Function*> blocks(&function);
+  if (!llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(blocks, llvm::LoopInfo(tree))) return;
+  // The last pass loses the values on one edge of a branch if it moves only the other.
+  RunPasses(function, "lower-switch,break-crit-edges,fix-irreducible");
 }
 
 void SplitSmallAggregates(llvm::Function& function) {

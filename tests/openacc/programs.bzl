@@ -54,9 +54,11 @@ PROGRAMS = {
         "host_data_after_enter.c",
         "language.c",
         "mapping.c",
+        "masked_subscripts.c",
         "private_not_reduction.c",
         "reduction_types.c",
         "three_level_reduction.c",
+        "versions_with_barriers.c",
     ]) | _managed("c"),
     "cpp": {name: _as_cpp(name, program) for name, program in _C_AND_CPP.items()} | _sources([
         "captures_and_containers.cpp",

@@ -145,6 +145,10 @@ llvm::Error Lower(codegen::DeviceProgram& program, const Settings& settings,
   plugins::InternalizeAllButKernels(device);
   if (llvm::Error error = plugins::VerifyDeviceCode(device, "AMD")) return error;
   codegen::RunPasses(device, "default<O3>", &machine);
+  // The back end would, by the pass whose fault this avoids.
+  for (llvm::Function& function : device) {
+    if (!function.isDeclaration()) codegen::MakeReducible(function);
+  }
   AddFloatsInHardware(device, *machine.getMCSubtargetInfo());
   return llvm::Error::success();
 }

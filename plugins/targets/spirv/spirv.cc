@@ -173,8 +173,8 @@ llvm::Expected<Image> Compile(codegen::DeviceProgram& program, const OpenClGpu& 
   for (llvm::Function& function : device) {
     if (function.isDeclaration()) continue;
     codegen::RunPasses(function,
-                       "scalarizer<variable-insert-extract>,lower-switch,unreachableblockelim,"
-                       "fix-irreducible");
+                       "scalarizer<variable-insert-extract>,lower-switch,unreachableblockelim");
+    codegen::MakeReducible(function);
     ExpandOperations(function);
     SplitIntoParts(function);
   }
