@@ -40,12 +40,15 @@ void RunPasses(llvm::Module& module, llvm::StringRef pipeline, llvm::TargetMachi
   Run(module, pipeline, machine);
 }
 
-void MakeReducible(llvm::Function& function) {
+bool MakeReducible(llvm::Function& function) {
   const llvm::DominatorTree tree(function);
   llvm::ReversePostOrderTraversal<const llvm::Function*> blocks(&function);
-  if (!llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(blocks, llvm::LoopInfo(tree))) return;
+  if (!llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(blocks, llvm::LoopInfo(tree))) {
+    return false;
+  }
   // The last pass loses the values on one edge of a branch if it moves only the other.
   RunPasses(function, "lower-switch,break-crit-edges,fix-irreducible");
+  return true;
 }
 
 void SplitSmallAggregates(llvm::Function& function) {

@@ -21,8 +21,8 @@ void RunPasses(llvm::Module& module, llvm::StringRef pipeline,
 // Turns variables into values and drops dead code, by passes that keep the kernel form intact.
 void Simplify(llvm::Function& function);
 
-// Gives each cycle of blocks one entry.
-void MakeReducible(llvm::Function& function);
+// Gives each cycle of blocks one entry. False if each had only one.
+bool MakeReducible(llvm::Function& function);
 
 // Takes apart complex numbers, and the pairs of floats that the calling convention makes of small
 // structs, so that loops over them deal in scalars. The function has no variables left that need

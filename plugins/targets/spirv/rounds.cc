@@ -169,8 +169,7 @@ class Rounds {
   void Pin(llvm::ArrayRef<llvm::AllocaInst*> variables) {
     builder_.SetInsertPointPastAllocas(&kernel_);
     llvm::AllocaInst* block = codegen::StackBlock(builder_, 0, 16);
-    Value* zero = builder_.CreateAnd(target_.EmitIndex(builder_, Index::kThreadId, 2), ~15U);
-    Value* start = builder_.CreatePtrAdd(block, zero);
+    Value* start = builder_.CreatePtrAdd(block, EmitHiddenZero(builder_, target_));
     uint64_t bytes = 0;
     for (llvm::AllocaInst* variable : variables) {
       bytes = llvm::alignTo(bytes, variable->getAlign());

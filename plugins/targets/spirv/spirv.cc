@@ -174,7 +174,7 @@ llvm::Expected<Image> Compile(codegen::DeviceProgram& program, const OpenClGpu& 
     if (function.isDeclaration()) continue;
     codegen::RunPasses(function,
                        "scalarizer<variable-insert-extract>,lower-switch,unreachableblockelim");
-    codegen::MakeReducible(function);
+    GiveCyclesOneEntry(function, gpu);
     ExpandOperations(function);
     SplitIntoParts(function);
   }

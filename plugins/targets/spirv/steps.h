@@ -23,6 +23,9 @@ inline constexpr char kSiteMarker[] = "hetc.spirv.site";
 // What library.cc defines starts with this.
 inline constexpr char kLibraryPrefix[] = "hetc_spirv_";
 
+// An i32 that no optimiser knows to be zero.
+llvm::Value* EmitHiddenZero(llvm::IRBuilderBase& builder, const codegen::GpuTarget& target);
+
 // Gives printf, malloc and free their definitions, and moves arrays of run-time size to the heap.
 llvm::Error LinkLibrary(llvm::Module& device);
 
@@ -44,6 +47,10 @@ void LowerTraps(llvm::Module& device);
 //                                   if (state == 1) { b; state = 0; goto meet }
 void RunInRounds(llvm::Function& kernel, const codegen::GpuTarget& target,
                  codegen::MappedKernel& facts);
+
+// PoCL crashes on a cycle with several entries. The flags that stand for them are hidden, or its
+// optimiser would bring them back.
+void GiveCyclesOneEntry(llvm::Function& function, const codegen::GpuTarget& target);
 
 // Rewrites intrinsics, vector operations, addresses and the rarer atomics as plain instructions.
 void ExpandOperations(llvm::Function& function);
