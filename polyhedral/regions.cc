@@ -1,13 +1,9 @@
 #include "polyhedral/regions.h"
 
-#include <mutex>
-
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/DominanceFrontier.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/PostDominators.h"
-
-#include "llvm/Support/CommandLine.h"
 #include "polly/ScopBuilder.h"
 #include "polly/ScopDetection.h"
 #include "polyhedral/aliases.h"
@@ -17,19 +13,6 @@ namespace hetc::polyhedral {
 namespace {
 
 using Reason = polly::RejectReasonKind;
-
-constexpr std::pair<const char*, const char*> kPollySettings[] = {
-    {"polly-invariant-load-hoisting", "true"},
-    {"polly-process-unprofitable", "true"},
-    {"polly-analyze-read-only-scalars", "false"},
-    {"polly-detect-reductions", "false"},
-    {"polly-use-llvm-names", "true"},
-
-    // It would assume that a conditional call is never reached, and so skip whole nests.
-    {"polly-allow-error-blocks", "false"},
-    // Each Fortran descriptor brings several.
-    {"polly-rtc-max-parameters", "32"},
-};
 
 constexpr std::pair<Reason, const char*> kObstacles[] = {
     {Reason::NonAffBranch, "a branch whose condition is not affine"},
@@ -49,16 +32,6 @@ constexpr std::pair<Reason, const char*> kObstacles[] = {
     {Reason::InvalidTerminator, "a call that may throw, or a computed jump"},
     {Reason::IrreducibleRegion, "a jump into a loop"},
 };
-
-void ConfigurePolly() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    for (const auto& [name, value] : kPollySettings) {
-      llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
-      if (option->getNumOccurrences() == 0) option->addOccurrence(0, name, value);
-    }
-  });
-}
 
 llvm::Function& WithOwnEntry(llvm::Function& function) {
   llvm::BasicBlock& entry = function.getEntryBlock();
@@ -130,7 +103,6 @@ struct Regions::Analyses : Aliases {
 };
 
 Regions::Regions(llvm::Function& function) {
-  ConfigurePolly();
   analyses_ = std::make_unique<Analyses>(function);
   const llvm::SmallVector<llvm::Instruction*> borders = AddBorders(function, Loops());
   analyses_->detection.detect(function);

@@ -58,6 +58,21 @@ NEST(conditions_on_indices) {
     }
 }
 
+// isl must not take the union of {0, 1} and {0, 3} to hold 4.
+NEST(short_strides_that_meet) {
+  double (*rows)[8] = (double (*)[8])a;
+  for (int i = 0; i < n * m / 2; i++)
+    for (int j = 0; j < 2; j++) rows[i][j] = 1, rows[i][3 * j] = 2;
+}
+
+NEST(short_conditions_that_meet) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      if ((j <= 31 && j % 20 <= 10) || j <= 11) a[i * m + j] += 1;
+      b[i * m + j] += 1;
+    }
+}
+
 NEST(conditions_on_data) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < m; j++)
@@ -177,6 +192,8 @@ void LIST_NESTS(void) {
   ADD(triangle, kParallel | kMayAlias);
   ADD(strides_and_negative_indices, kMayAlias);
   ADD(conditions_on_indices, kMayAlias);
+  ADD(short_strides_that_meet, 0);
+  ADD(short_conditions_that_meet, kParallelOnGpu | kMayAlias);
   ADD(conditions_on_data, kParallel | kMayAlias);
   ADD(private_scalars, kParallel | kMayAlias);
   ADD(scalars_used_afterwards, kParallel | kMayAlias);
