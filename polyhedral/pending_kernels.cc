@@ -8,13 +8,29 @@
 namespace hetc::polyhedral {
 namespace {
 
+using Blocks = llvm::SetVector<llvm::BasicBlock*>;
+
+llvm::BasicBlock::iterator PlaceBefore(const Blocks& blocks) {
+  return blocks.front()->getSinglePredecessor()->getTerminator()->getIterator();
+}
+
+// The loops mean the variables of the thread that reaches them.
+void HoistThreadLocals(const Blocks& blocks) {
+  for (llvm::BasicBlock* block : blocks) {
+    for (llvm::Instruction& step : llvm::make_early_inc_range(*block)) {
+      if (codegen::AsMarker(&step, "llvm.threadlocal.address"))
+        step.moveBefore(PlaceBefore(blocks));
+    }
+  }
+}
+
 // The extractor visits every use of each input, and all nests of a function may share an input.
 llvm::SmallVector<llvm::Instruction*> CopyInputs(const llvm::CodeExtractor& extractor,
-                                                 const llvm::SetVector<llvm::BasicBlock*>& blocks) {
+                                                 const Blocks& blocks) {
   llvm::SetVector<llvm::Value*> inputs;
   llvm::SetVector<llvm::Value*> outputs;
   extractor.findInputsOutputs(inputs, outputs, {});
-  const auto before = blocks.front()->getSinglePredecessor()->getTerminator()->getIterator();
+  const auto before = PlaceBefore(blocks);
   llvm::ValueToValueMapTy copy_of;
   llvm::SmallVector<llvm::Instruction*> copies;
   for (llvm::Value* input : inputs)
@@ -23,15 +39,37 @@ llvm::SmallVector<llvm::Instruction*> CopyInputs(const llvm::CodeExtractor& extr
   return copies;
 }
 
+// On a GPU, a global's name would stand for a copy. Arrays are reached through parameters, so what
+// is left is the host's address as a value, as in `rows[i] = table[i]`.
+void MakeAddressesInputs(const Blocks& blocks, llvm::SmallVectorImpl<llvm::Instruction*>& copies) {
+  const auto before = PlaceBefore(blocks);
+  llvm::DenseMap<llvm::Constant*, llvm::Instruction*> copy_of;
+  for (llvm::BasicBlock* block : blocks) {
+    for (llvm::Instruction& step : *block) {
+      if (codegen::IsLoopMarker(&step)) continue;
+      auto* call = llvm::dyn_cast<llvm::CallBase>(&step);
+      for (llvm::Use& use : call != nullptr ? call->args() : step.operands()) {
+        auto* address = llvm::dyn_cast<llvm::Constant>(use.get());
+        if (address == nullptr || !address->needsRelocation()) continue;
+        llvm::Instruction*& copy = copy_of[address];
+        if (copy == nullptr) copy = copies.emplace_back(new llvm::FreezeInst(address, "", before));
+        use.set(copy);
+      }
+    }
+  }
+}
+
 // The run-time check has shown that no two of its pointers reach a written element. Inlining
 // carries that promise over to the accesses.
 llvm::Function* Outline(const PendingKernel& kernel,
                         const llvm::CodeExtractorAnalysisCache& cache) {
   const auto blocks = codegen::BlocksBetween(kernel.first, kernel.last->getParent());
+  HoistThreadLocals(blocks);
   llvm::CodeExtractor extractor(blocks.getArrayRef(), /*DT=*/nullptr, /*AggregateArgs=*/false,
                                 /*BFI=*/nullptr, /*BPI=*/nullptr, /*AC=*/nullptr,
                                 /*AllowVarArgs=*/false, /*AllowAlloca=*/true);
-  const llvm::SmallVector<llvm::Instruction*> copies = CopyInputs(extractor, blocks);
+  llvm::SmallVector<llvm::Instruction*> copies = CopyInputs(extractor, blocks);
+  if (llvm::StringRef(kernel.devices) == codegen::kGpuOnly) MakeAddressesInputs(blocks, copies);
   llvm::Function* body = extractor.extractCodeRegion(cache);
   for (llvm::Instruction* copy : copies) {
     copy->replaceAllUsesWith(copy->getOperand(0));

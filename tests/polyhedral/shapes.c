@@ -155,6 +155,28 @@ NEST(static_data_and_narrow_types) {
     for (int j = 0; j < m; j++) a[i * m + j] = (float)(table[i][j] * weight);
 }
 
+static short* cells[140][110];
+
+NEST(addresses_of_static_data) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) cells[i][j] = &table[i][m - 1 - j];
+  __asm__ volatile("" : : : "memory");
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) a[i * m + j] = cells[i][j] - table[0] + (cells[i][j] == table[i]);
+}
+
+static _Thread_local short own[140 * 110];
+
+NEST(addresses_of_thread_local_data) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) cells[i][j] = own + i * m + j;
+  __asm__ volatile("" : : : "memory");
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) a[i * m + j] = cells[i][m - 1 - j] - own;
+  for (int i = 0; i < n; i++)
+    if (m > 0) b[i] = cells[i][0] - own;
+}
+
 // The factor is an element that the nest may write.
 NEST(load_that_may_not_be_hoisted) {
   for (int i = 0; i < n; i++)
@@ -204,6 +226,8 @@ void LIST_NESTS(void) {
   ADD(library_math, kParallel | kCallsMath);
   ADD(members, kParallel | kMayAlias);
   ADD(static_data_and_narrow_types, kParallel);
+  ADD(addresses_of_static_data, kParallel);
+  ADD(addresses_of_thread_local_data, kParallel);
   ADD(load_that_may_not_be_hoisted, kParallel | kMayAlias);
   ADD(null_array_that_is_not_used, kParallelOnGpu);
   ADD(indirect_store, 0);
