@@ -64,11 +64,12 @@ void PrepareKernels(llvm::ArrayRef<llvm::CallInst*> launches, const KernelOption
   for (llvm::CallInst* launch : launches) {
     llvm::Function& kernel = KernelOf(*launch);
     AdoptLaunchContext(kernel, *launch);
-    if (options.judge_loops && HasLoopsToJudge(kernel)) {
-      FlattenWithLifetimes(kernel);
+    const bool is_judged = options.judge_loops && HasLoopsToJudge(kernel);
+    FlattenWithLifetimes(kernel);
+    if (is_judged) {
       judged.push_back(launch);
     } else {
-      Flatten(kernel);
+      if (EraseLifetimes(kernel)) Simplify(kernel);
       RemarkOnOrderedLoops(kernel);
     }
     PrivatizeScalars(kernel);

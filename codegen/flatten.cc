@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "codegen/kernel_form.h"
+#include "codegen/lasting_variables.h"
 #include "codegen/math_calls.h"
 #include "codegen/memory_uses.h"
 #include "codegen/optimize.h"
@@ -96,8 +97,10 @@ void EraseStackBookkeeping(llvm::Function& function) {
   }
 }
 
-void AddMissingLifetimes(llvm::Function& function) {
+// An alloca in the entry block may have been moved there.
+void AddMissingLifetimes(llvm::Function& function, bool in_entry) {
   for (llvm::AllocaInst* variable : AllocasOf(function)) {
+    if (!in_entry && variable->getParent()->isEntryBlock()) continue;
     if (llvm::none_of(variable->users(), llvm::IsaPred<llvm::LifetimeIntrinsic>)) {
       llvm::IRBuilder<>(variable->getNextNode()).CreateLifetimeStart(variable);
     }
@@ -114,7 +117,7 @@ void DropUnwinding(llvm::Function& kernel) {
   llvm::removeUnreachableBlocks(kernel);
 }
 
-void InlineAndSimplify(llvm::Function& function, void (*treat_lifetimes)(llvm::Function&)) {
+void InlineAndSimplify(llvm::Function& function, bool is_first) {
   llvm::DenseMap<llvm::Function*, bool> needs_context;
   int64_t budget = kInliningBudget;
   auto wanted = [&](llvm::CallBase& call) {
@@ -132,12 +135,13 @@ void InlineAndSimplify(llvm::Function& function, void (*treat_lifetimes)(llvm::F
     InlineCalls(function, wanted);
     if (IsKernel(function)) DropUnwinding(function);
     EraseStackBookkeeping(function);
-    treat_lifetimes(function);
+    AddMissingLifetimes(function, /*in_entry=*/is_first && round == 0);
     HoistAllocas(function);
     PurifyMathCalls(function);
     Simplify(function);
   }
   HoistAllocas(function);
+  AnchorLastingVariables(function);
 }
 
 }  // namespace
@@ -222,16 +226,24 @@ void ApplyBindings(llvm::Function& function) {
   }
 }
 
-void Flatten(llvm::Function& function) { InlineAndSimplify(function, EraseLifetimes); }
-
-void FlattenWithLifetimes(llvm::Function& function) {
-  InlineAndSimplify(function, AddMissingLifetimes);
+void Flatten(llvm::Function& function) {
+  HoistAllocas(function);
+  InlineAndSimplify(function, /*is_first=*/false);
+  if (EraseLifetimes(function)) Simplify(function);
 }
 
-void EraseLifetimes(llvm::Function& function) {
+void FlattenWithLifetimes(llvm::Function& function) {
+  InlineAndSimplify(function, /*is_first=*/true);
+}
+
+bool EraseLifetimes(llvm::Function& function) {
+  bool had_some = false;
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (instruction.isLifetimeStartOrEnd()) instruction.eraseFromParent();
+    if (!instruction.isLifetimeStartOrEnd()) continue;
+    instruction.eraseFromParent();
+    had_some = true;
   }
+  return had_some;
 }
 
 }  // namespace hetc::codegen

@@ -30,9 +30,11 @@ void HoistAllocas(llvm::Function& function);
 // Afterwards only allocas of run-time size are outside the entry block.
 void Flatten(llvm::Function& function);
 
-// Likewise, but an `llvm.lifetime.start` says where each variable is declared, until it is erased.
+// Likewise, for a kernel whose allocas are still where its variables are declared. An
+// `llvm.lifetime.start` keeps each place, until it is erased.
 void FlattenWithLifetimes(llvm::Function& function);
-void EraseLifetimes(llvm::Function& function);
+// Returns false if there were none.
+bool EraseLifetimes(llvm::Function& function);
 
 bool HasLoops(llvm::Function& function);
 

@@ -26,6 +26,11 @@ class Splitter {
     for (size_t i = 0; i < segments.size(); ++i) {
       for (llvm::BasicBlock* block : segments[i].blocks) segment_of_.try_emplace(block, i);
     }
+    // Finding the segments has already given each loop blocks of its own.
+    for (LoopNest nest(kernel); const Loop& loop : nest.Loops()) {
+      if (!loop.IsIndependentAnywhere()) continue;
+      for (llvm::BasicBlock* block : loop.scope) loop_of_.try_emplace(block, loop.begin);
+    }
   }
 
   // Returns false, having changed nothing, if the stages cannot be told apart.
@@ -111,14 +116,24 @@ class Splitter {
                           : SegmentOf(llvm::cast<llvm::Instruction>(use.getUser()));
   }
 
+  // A loop that is no stage of its own is still shared out among the threads of a gang.
+  bool IsInOneParallelLoop(llvm::ArrayRef<MemoryUse> uses) const {
+    auto loop_of = [&](const MemoryUse& use) { return loop_of_.lookup(use.User()->getParent()); };
+    return llvm::all_of(uses, [&](const MemoryUse& use) {
+      return loop_of(use) != nullptr && loop_of(use) == loop_of(uses.front());
+    });
+  }
+
   bool IsShared(llvm::AllocaInst* alloca) const {
     const llvm::SmallVector<MemoryUse> uses = MemoryUsesOf(alloca);
+    auto resets = [](const MemoryUse& use) { return AsMarker(use.User(), kIdentityMarker); };
+    const bool is_private = IsInOneParallelLoop(uses) || llvm::any_of(uses, resets);
     return llvm::any_of(uses, [&](const MemoryUse& use) {
       const size_t segment = SegmentOf(use.User());
       const bool stored_away = use.escapes && !llvm::isa<llvm::CallBase>(use.User());
       const bool outlives_run = alloca->isStaticAlloca() && segments_[segment].repeats;
       return segment != SegmentOf(uses.front().User()) ||
-             ((stored_away || outlives_run) && !segments_[segment].is_parallel) ||
+             ((stored_away || outlives_run) && !is_private) ||
              (!alloca->isStaticAlloca() && segment != SegmentOf(alloca));
     });
   }
@@ -200,6 +215,7 @@ class Splitter {
   HostControl control_;
   unsigned parameters_ = 0;  // Without the counters.
   llvm::DenseMap<llvm::BasicBlock*, size_t> segment_of_;
+  llvm::DenseMap<llvm::BasicBlock*, llvm::CallInst*> loop_of_;  // The outermost parallel one.
   llvm::SmallVector<llvm::Use*> crossings_;
   // Offsets in the handover memory.
   llvm::MapVector<llvm::AllocaInst*, uint64_t> shared_;

@@ -7,6 +7,7 @@
 #include "codegen/expand_reductions.h"
 #include "codegen/gpu/array_reductions.h"
 #include "codegen/gpu/gpu_loops.h"
+#include "codegen/gpu/lasting_scalars.h"
 #include "codegen/gpu/lockstep/lockstep.h"
 #include "codegen/gpu/private_storage.h"
 #include "codegen/gpu/read_only.h"
@@ -66,6 +67,7 @@ llvm::Value* EmitGangIterations(llvm::IRBuilderBase& builder, Slice& slice, cons
 
 void AssignLevels(llvm::Function& kernel, const GpuTarget& target, MappedKernel& facts) {
   AssignGpuGangs(kernel, target.Family());
+  ShareLastingScalars(kernel);
   if (llvm::any_of(MarkersIn(kernel, kLoopBeginMarker),
                    [](llvm::CallInst* begin) { return Loop{begin}.IsIndependentAnywhere(); })) {
     PrepareLoops(kernel, /*kept=*/kThreadLevels);

@@ -57,6 +57,7 @@ PROGRAMS = {
         "masked_subscripts.c",
         "private_not_reduction.c",
         "reduction_types.c",
+        "repeated_loops.c",
         "skipped_barriers.c",
         "three_level_reduction.c",
         "versions_with_barriers.c",
