@@ -59,9 +59,12 @@ PROGRAMS = {
         "reduction_types.c",
         "repeated_loops.c",
         "skipped_barriers.c",
+        "strided_updates.c",
         "three_level_reduction.c",
         "versions_with_barriers.c",
-    ]) | _managed("c"),
+    ]) | _managed("c") | {
+        "strided_updates_with_lto": {"srcs": ["strided_updates.c"], "copts": ["-O2", "-flto=thin"]},
+    },
     "cpp": {name: _as_cpp(name, program) for name, program in _C_AND_CPP.items()} | _sources([
         "captures_and_containers.cpp",
         "classes.cpp",
@@ -88,6 +91,7 @@ PROGRAMS = {
         "private_automatic_array.f90",
         "reduction_types.f90",
         "reductions.f90",
+        "strided_updates.f90",
     ]) | {
         "auto_loops": {"srcs": ["auto_loops.F90"], "cases": "auto_loops.cases"},
         "derived_types_debug": {"srcs": ["derived_types.f90"], "copts": _DEBUG},
