@@ -133,10 +133,8 @@ void ExpandReduce(llvm::CallInst* marker, bool shared) {
         builder.CreateInBoundsPtrAdd(marker->getArgOperand(kReduceTarget), offset);
     llvm::Value* before = reducer.Identity();
     if (!shared) before = builder.CreateLoad(reducer.type, target);
-    llvm::Value* total = EmitCall(builder, kTotalMarker + TypeSuffix(reducer.type), reducer.type,
-                                  {marker->getArgOperand(kReduceLoop), partial,
-                                   builder.getInt32(static_cast<int>(reducer.op)),
-                                   builder.getInt32(static_cast<int>(reducer.kind)), before});
+    llvm::Value* total =
+        reducer.EmitTotal(builder, marker->getArgOperand(kReduceLoop), partial, before);
     if (shared) {
       builder.CreateCall(reducer.AtomicCombiner(*marker->getModule()), {target, total});
     } else {

@@ -212,6 +212,13 @@ llvm::Value* Reducer::Combine(llvm::IRBuilderBase& builder, llvm::Value* a, llvm
   }
 }
 
+llvm::Value* Reducer::EmitTotal(llvm::IRBuilderBase& builder, llvm::Value* begin,
+                                llvm::Value* partial, llvm::Value* before) const {
+  return EmitCall(builder, kTotalMarker + TypeSuffix(type), type,
+                  {begin, partial, builder.getInt32(static_cast<int>(op)),
+                   builder.getInt32(static_cast<int>(kind)), before});
+}
+
 llvm::Function* Reducer::AtomicCombiner(llvm::Module& module) const {
   const std::string name = kCombinerPrefix + Name();
   if (llvm::Function* existing = module.getFunction(name)) return existing;

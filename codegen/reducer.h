@@ -26,6 +26,9 @@ struct Reducer {
   std::string Name() const;
   llvm::Constant* Identity() const;
   llvm::Value* Combine(llvm::IRBuilderBase& builder, llvm::Value* a, llvm::Value* b) const;
+  // A call of kTotalMarker for the loop that `begin` starts.
+  llvm::Value* EmitTotal(llvm::IRBuilderBase& builder, llvm::Value* begin, llvm::Value* partial,
+                         llvm::Value* before) const;
   // A function `void (ptr target, T value)` that combines atomically.
   llvm::Function* AtomicCombiner(llvm::Module& module) const;
 };

@@ -1,7 +1,7 @@
 #include "codegen/gpu/lasting_scalars.h"
 
 #include "codegen/kernel_form.h"
-#include "codegen/reduction.h"
+#include "codegen/reducer.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace hetc::codegen {
@@ -41,17 +41,14 @@ void StartAtZero(llvm::PHINode& scalar) {
 // `first`, with the bits that any thread has changed in its `last`.
 llvm::Value* EmitChanged(const Loop& loop, llvm::Value* first, llvm::Value* last) {
   llvm::IRBuilder<> builder(loop.end);
-  llvm::Type* word = builder.getInt64Ty();
+  const Reducer any = {ReductionOperator::kBitOr, ScalarKind::kUnsigned, builder.getInt64Ty()};
   const unsigned bits = loop.end->getDataLayout().getTypeSizeInBits(last->getType());
   llvm::Value* result = builder.CreateBitOrPointerCast(first, builder.getIntNTy(bits));
   llvm::Value* changes =
       builder.CreateXor(result, builder.CreateBitOrPointerCast(last, result->getType()));
   for (unsigned shift = 0; shift < bits; shift += 64) {
-    llvm::Value* total =
-        EmitCall(builder, kTotalMarker + TypeSuffix(word), word,
-                 {loop.begin, builder.CreateZExtOrTrunc(builder.CreateLShr(changes, shift), word),
-                  builder.getInt32(static_cast<int>(ReductionOperator::kBitOr)),
-                  builder.getInt32(static_cast<int>(ScalarKind::kUnsigned)), builder.getInt64(0)});
+    llvm::Value* own = builder.CreateZExtOrTrunc(builder.CreateLShr(changes, shift), any.type);
+    llvm::Value* total = any.EmitTotal(builder, loop.begin, own, any.Identity());
     result = builder.CreateXor(
         result, builder.CreateShl(builder.CreateZExtOrTrunc(total, result->getType()), shift));
   }

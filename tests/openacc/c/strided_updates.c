@@ -13,19 +13,19 @@ static __attribute__((noinline)) void update_twice(int n, int (*rows)[2], int* o
   }
 }
 
+#define PARALLEL_LOOP \
+  _Pragma("acc parallel loop copy(to[0:2*n], marks[0:n]) copyin(from[0:2*n], at[0:n])")
+
 // With `at`, LLVM cannot check the overlap by itself.
-#define COPY_PAIRS(name, subscript)                                                                \
-  static __attribute__((noinline)) void name(int n, int* to, const int* from, int* marks,          \
-                                             const int* at) {                                      \
-    _Pragma(                                                                                       \
-        "acc parallel loop copy(to[0:2*n], marks[0:n]) copyin(from[0:2*n], at[0:n])") for (int i = \
-                                                                                               0;  \
-                                                                                           i < n;  \
-                                                                                           i++) {  \
-      to[2 * i] = from[2 * i + 1] + 1;                                                             \
-      to[2 * i + 1] = from[2 * i] * 2;                                                             \
-      marks[subscript] = i;                                                                        \
-    }                                                                                              \
+#define COPY_PAIRS(name, subscript)                                                       \
+  static __attribute__((noinline)) void name(int n, int* to, const int* from, int* marks, \
+                                             const int* at) {                             \
+    PARALLEL_LOOP                                                                         \
+    for (int i = 0; i < n; i++) {                                                         \
+      to[2 * i] = from[2 * i + 1] + 1;                                                    \
+      to[2 * i + 1] = from[2 * i] * 2;                                                    \
+      marks[subscript] = i;                                                               \
+    }                                                                                     \
   }
 COPY_PAIRS(copy_pairs, i)
 COPY_PAIRS(copy_pairs_and_scatter, at[i])
