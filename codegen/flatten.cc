@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "codegen/fortran_tags.h"
 #include "codegen/kernel_form.h"
 #include "codegen/lasting_variables.h"
 #include "codegen/math_calls.h"
@@ -152,6 +153,7 @@ void InlineCalls(llvm::Function& function, llvm::function_ref<bool(llvm::CallBas
     llvm::SmallVector<llvm::Function*> path;
   };
   std::deque<Pending> pending;
+  llvm::StringSet<> callees;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     if (llvm::isa<llvm::CallBase>(instruction)) pending.push_back({&instruction, {&function}});
   }
@@ -171,8 +173,10 @@ void InlineCalls(llvm::Function& function, llvm::function_ref<bool(llvm::CallBas
     if (!llvm::InlineFunction(*call, inlined).isSuccess()) continue;
     llvm::AttributeFuncs::mergeAttributesForInlining(function, *callee);
     path.push_back(callee);
+    callees.insert(callee->getName());
     for (llvm::CallBase* inner : inlined.InlinedCallSites) pending.push_back({inner, path});
   }
+  ForgetPromisesOfCalls(function, callees);
 }
 
 void HoistAllocas(llvm::Function& function) {

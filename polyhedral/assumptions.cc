@@ -2,6 +2,7 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "polly/ScopInfo.h"
+#include "polyhedral/overlaps.h"
 
 namespace hetc::polyhedral {
 namespace {
@@ -77,73 +78,23 @@ void AssumeThatLoopsEnd(polly::Scop& scop) {
   }
 }
 
-using Extent = polly::Scop::MinMaxAccessTy;
-
-const polly::ScopArrayInfo* ArrayOf(const Extent& extent) {
-  return polly::ScopArrayInfo::getFromId(extent.first.get_tuple_id(isl::dim::set));
-}
-
-// The addresses between which a region uses an array.
-struct Reach {
-  const polly::ScopArrayInfo* array;
-  isl::ast_expr first;
-  isl::ast_expr end;
-};
-
-isl::ast_expr Apart(const Reach& a, const Reach& b) {
-  return isl::manage(isl_ast_expr_or(isl_ast_expr_le(a.end.copy(), b.first.copy()),
-                                     isl_ast_expr_le(b.end.copy(), a.first.copy())));
-}
-
-// Polly's own condition takes two arrays to be apart if one object holds the pointers to both, as
-// in `s->a` and `s->b`, and works out each address again for every pair.
-isl::ast_expr AssumptionsOf(polly::Scop& scop, const isl::set& context) {
-  // Two loads of one pointer may have become one array.
-  llvm::DenseMap<const polly::ScopArrayInfo*, const polly::ScopArrayInfo*> merged;
-  for (polly::ScopStmt& statement : scop) {
-    for (const polly::MemoryAccess* access : statement) {
-      merged[access->getOriginalScopArrayInfo()] = access->getLatestScopArrayInfo();
-    }
-  }
-  const Expressions expressions(context);
-  auto add_used = [&](std::vector<Reach>& reaches, llvm::ArrayRef<Extent> extents) {
-    for (const Extent& extent : extents) {
-      if (!expressions.CanHold(extent.first.domain())) continue;
-      reaches.push_back({merged.lookup_or(ArrayOf(extent), ArrayOf(extent)),
-                         expressions.AddressOf(extent.first),
-                         expressions.AddressOf(extent.second)});
-    }
-  };
-  isl_ast_expr* check =
-      isl_ast_expr_and(expressions.Holds(scop.getAssumedContext()).release(),
-                       isl_ast_expr_eq(expressions.Holds(scop.getInvalidContext()).release(),
-                                       expressions.Constant(0).release()));
-  for (const auto& [written, read] : scop.getAliasGroups()) {
-    std::vector<Reach> reaches;
-    add_used(reaches, written);
-    const size_t written_count = reaches.size();
-    add_used(reaches, read);
-    for (size_t i = 0; i < written_count; ++i) {
-      for (const Reach& other : llvm::drop_begin(reaches, i + 1)) {
-        if (other.array != reaches[i].array)
-          check = isl_ast_expr_and(check, Apart(reaches[i], other).release());
-      }
-    }
-  }
-  return isl::manage(check);
-}
-
 }  // namespace
 
-isl::ast_expr BuildCheck(const Model& model) {
+isl::ast_expr BuildCheck(const Model& model, llvm::AAResults& aliases) {
   polly::Scop& scop = model.Scop();
   AssumeThatLoopsEnd(scop);
   if (!scop.hasFeasibleRuntimeContext() || !SimplifyEarlyLoads(scop)) return {};
   const isl::set context = scop.getContext();
   const isl::set moderate = ModerateParameters(context);
-  const isl::ast_expr assumed = AssumptionsOf(scop, context.intersect(moderate));
-  const isl::ast_expr check = isl::manage(isl_ast_expr_and(
-      isl::ast_build::from_context(context).expr_from(moderate).release(), assumed.copy()));
+  const Expressions expressions(context.intersect(moderate));
+  isl::ast_expr check = isl::ast_build::from_context(context).expr_from(moderate);
+  for (const isl::ast_expr& part :
+       {expressions.Holds(scop.getAssumedContext()),
+        expressions.Holds(scop.getInvalidContext()).eq(expressions.Constant(0)),
+        ArraysAreApart(scop, aliases, expressions)}) {
+    if (part.is_null()) return {};
+    check = isl::manage(isl_ast_expr_and(check.release(), part.copy()));
+  }
   return FitsInWords(check) ? check : isl::ast_expr();
 }
 

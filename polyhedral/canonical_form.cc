@@ -58,26 +58,6 @@ void BranchOnEachOperand(llvm::Function& function) {
   }
 }
 
-// Polly's check of overlap knows one access for each address operand, and would miss the elements
-// that only the others touch.
-void GiveEachBlockItsAddresses(llvm::Function& function) {
-  llvm::DenseMap<llvm::Value*, llvm::BasicBlock*> first_users;
-  for (llvm::Instruction& access : llvm::instructions(function)) {
-    llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
-    if (address == nullptr ||
-        first_users.try_emplace(address, access.getParent()).first->second == access.getParent()) {
-      continue;
-    }
-    auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(address);
-    llvm::Value* zero = llvm::ConstantInt::get(llvm::Type::getInt64Ty(access.getContext()), 0);
-    llvm::Instruction* own = step != nullptr ? step->clone()
-                                             : llvm::GetElementPtrInst::CreateInBounds(
-                                                   llvm::getLoadStoreType(&access), address, zero);
-    own->insertBefore(access.getIterator());
-    access.setOperand(llvm::isa<llvm::StoreInst>(access) ? 1 : 0, own);
-  }
-}
-
 }  // namespace
 
 void Canonicalize(llvm::Function& function, bool math_is_pure) {
@@ -118,7 +98,6 @@ void Canonicalize(llvm::Function& function, bool math_is_pure) {
       "instcombine<no-verify-fixpoint>,loop(indvars),adce,simplifycfg");
   BranchOnEachOperand(function);
   codegen::RunPasses(function, "loop-simplify");
-  GiveEachBlockItsAddresses(function);
 }
 
 }  // namespace hetc::polyhedral

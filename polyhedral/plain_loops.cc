@@ -76,7 +76,7 @@ class FunctionTransformer {
     const Model model(*scop);
     if (!model.IsExact()) return ReportAll(region, "it has a subscript that is not affine");
 
-    RegionPlan plan = {BuildCheck(model)};
+    RegionPlan plan = {BuildCheck(model, regions_.AliasAnalyses())};
     if (plan.assumptions.is_null()) return ReportAll(region, kUncheckable);
     const Expressions expressions(model.Context());
     const std::vector<Nest> nests = ScheduleNests(model);

@@ -4,6 +4,7 @@
 #include "llvm/Analysis/DominanceFrontier.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/PostDominators.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "polly/ScopBuilder.h"
 #include "polly/ScopDetection.h"
 #include "polyhedral/aliases.h"
@@ -128,6 +129,8 @@ std::unique_ptr<polly::Scop> Regions::Model(llvm::Region& region) {
 
   // Code that was generated for another region may have changed this one's values.
   if (!a.detection.isMaxRegionInScop(region)) return nullptr;
+  // polyhedral/overlaps.h makes these. The detection still needs to know that there are some.
+  const llvm::SaveAndRestore no_checks(polly::PollyUseRuntimeAliasChecks, false);
   return polly::ScopBuilder(&region, a.assumptions, a.all, a.function.getDataLayout(), a.dominators,
                             a.loops, a.detection, a.evolution, a.remarks)
       .getScop();
@@ -137,6 +140,7 @@ std::string Regions::ObstacleIn(const llvm::Loop& loop) const {
   return analyses_->obstacles.lookup(&loop);
 }
 
+llvm::AAResults& Regions::AliasAnalyses() { return analyses_->all; }
 llvm::DominatorTree& Regions::Dominators() { return analyses_->dominators; }
 llvm::LoopInfo& Regions::Loops() { return analyses_->loops; }
 llvm::ScalarEvolution& Regions::Evolution() { return analyses_->evolution; }

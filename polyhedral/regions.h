@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/RegionInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -34,6 +35,7 @@ class Regions {
   // Why a loop is in none of the regions.
   std::string ObstacleIn(const llvm::Loop& loop) const;
 
+  llvm::AAResults& AliasAnalyses();
   llvm::DominatorTree& Dominators();
   llvm::LoopInfo& Loops();
   llvm::ScalarEvolution& Evolution();

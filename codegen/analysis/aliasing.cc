@@ -1,5 +1,6 @@
 #include "codegen/analysis/aliasing.h"
 
+#include "codegen/fortran_tags.h"
 #include "codegen/kernel_form.h"
 #include "codegen/memory_uses.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -144,8 +145,9 @@ bool Aliasing::AreDifferentObjects(llvm::Value* a, llvm::Value* b) const {
          is_alone(a, b) || is_alone(b, a);
 }
 
-llvm::AAMDNodes Aliasing::TagsOf(const llvm::Instruction& instruction) const {
+llvm::AAMDNodes Aliasing::TagsOf(const llvm::Instruction& instruction, bool trusts_c_types) const {
   llvm::AAMDNodes tags = instruction.getAAMetadata();
+  if (!trusts_c_types && !IsFortranTag(tags.TBAA)) tags.TBAA = nullptr;
   if (tags.NoAlias == nullptr) return tags;
   llvm::SmallVector<llvm::Metadata*> lasting;
   for (llvm::Metadata* scope : tags.NoAlias->operands()) {
@@ -155,7 +157,7 @@ llvm::AAMDNodes Aliasing::TagsOf(const llvm::Instruction& instruction) const {
   return tags;
 }
 
-bool Aliasing::AreApart(const Reference& a, const Reference& b) const {
+bool Aliasing::AreApart(const Reference& a, const Reference& b, bool trusts_c_types) const {
   llvm::Value* first = ObjectOf(a.address);
   llvm::Value* second = ObjectOf(b.address);
   if (first == second) return false;
@@ -167,8 +169,11 @@ bool Aliasing::AreApart(const Reference& a, const Reference& b) const {
   llvm::AAResults tags(library);
   tags.addAAResult(types);
   tags.addAAResult(scopes);
-  return tags.isNoAlias(llvm::MemoryLocation::getBeforeOrAfter(a.address, TagsOf(*a.instruction)),
-                        llvm::MemoryLocation::getBeforeOrAfter(b.address, TagsOf(*b.instruction)));
+  auto place = [&](const Reference& one) {
+    return llvm::MemoryLocation::getBeforeOrAfter(one.address,
+                                                  TagsOf(*one.instruction, trusts_c_types));
+  };
+  return tags.isNoAlias(place(a), place(b));
 }
 
 std::string Aliasing::NameOf(llvm::Value* address) const {

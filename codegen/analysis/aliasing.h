@@ -36,14 +36,14 @@ class Aliasing {
  public:
   Aliasing(llvm::ArrayRef<Origin> origins, llvm::ArrayRef<llvm::BasicBlock*> blocks);
 
-  bool AreApart(const Reference& a, const Reference& b) const;
+  bool AreApart(const Reference& a, const Reference& b, bool trusts_c_types = true) const;
   // Quoted; or "an array".
   std::string NameOf(llvm::Value* address) const;
   bool IsVariable(llvm::Value* object) const;
 
  private:
   bool AreDifferentObjects(llvm::Value* a, llvm::Value* b) const;
-  llvm::AAMDNodes TagsOf(const llvm::Instruction& instruction) const;
+  llvm::AAMDNodes TagsOf(const llvm::Instruction& instruction, bool trusts_c_types) const;
 
   llvm::ArrayRef<Origin> origins_;
   // Of `restrict` pointers that live for only one iteration.

@@ -240,10 +240,13 @@ class MemoryJudge {
   }
 
   void Compare(size_t write, size_t other) {
-    if (aliasing_.AreApart(references_[write], references_[other])) return;
+    if (aliasing_.AreApart(references_[write], references_[other], /*trusts_c_types=*/false))
+      return;
+    // A loop may convert an array in place, so these are checked too where that is possible.
+    const bool differ_in_type = aliasing_.AreApart(references_[write], references_[other]);
     const Footprint& a = *FootprintOf(write);
     const Footprint& b = *FootprintOf(other);
-    if (!compared_.insert({&a, &b}).second) return;
+    if (!compared_.insert({&a, &b, differ_in_type}).second) return;
     if (compared_.size() > kMostPairs) {
       verdict_.obstacle = "it has too many accesses to compare";
       return;
@@ -251,8 +254,11 @@ class MemoryJudge {
     const Polynomial gap = PointerOf(a) - PointerOf(b);
     const unsigned first = space_.FirstAxisOf(loop_);
     for (unsigned axis = first; axis < first + loop_.Trips().size(); ++axis) {
+      if (differ_in_type && (a.address.FactorOf(axis) == 0 || b.address.FactorOf(axis) == 0))
+        continue;
       const PairTest test(space_, loop_, root_, axis, a, b);
       const Choice choice = gap == 0 ? test.Within() : test.Between(gap);
+      if (differ_in_type && choice.Alternatives().empty()) continue;
       if (choice.Alternatives().empty() || a.address.FactorOf(axis) == 0) {
         verdict_.obstacle = Explain(write, other, gap == 0);
         return;
@@ -282,7 +288,7 @@ class MemoryJudge {
   llvm::SmallVector<Reference> references_;
   std::vector<const Footprint*> footprints_;
   std::set<Footprint> distinct_;
-  llvm::DenseSet<std::pair<const Footprint*, const Footprint*>> compared_;
+  llvm::DenseSet<std::tuple<const Footprint*, const Footprint*, int>> compared_;
   Verdict verdict_;
 };
 

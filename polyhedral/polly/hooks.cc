@@ -16,8 +16,6 @@ constexpr std::pair<const char*, const char*> kPollySettings[] = {
 
     // It would assume that a conditional call is never reached, and so skip whole nests.
     {"polly-allow-error-blocks", "false"},
-    // Each Fortran descriptor brings several.
-    {"polly-rtc-max-parameters", "32"},
 };
 
 }  // namespace

@@ -50,6 +50,7 @@ def _as_cpp(name, program):
 
 PROGRAMS = {
     "c": _C_AND_CPP | _sources([
+        "converted_in_place.c",
         "habits.c",
         "host_data_after_enter.c",
         "language.c",
@@ -73,6 +74,7 @@ PROGRAMS = {
         "templates.cpp",
     ]) | {"long_function": {"srcs": ["long_function.cpp"], "copts": ["-O2", "-g"]}} | _managed("cpp", "-gpu=managed"),
     "fortran": _sources([
+        "arguments_of_calls.f90",
         "async.f90",
         "atomic.f90",
         "attach_routines.f90",

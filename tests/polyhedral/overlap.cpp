@@ -2,6 +2,7 @@
 // before a region. The checks count in volatile variables, which keeps their loops as they are.
 
 #include <cstdio>
+#include <cstdlib>
 #include <vector>
 
 #define EACH(i, n) for (volatile int i = 0; i < (n); i = i + 1)
@@ -45,6 +46,67 @@ void OverlapOfOneElement(int n) {
   std::vector<float> reals(2 * n - 1, 5);
   FillThenScale(&reals[n - 1], &reals[0], std::vector<double>(n).data(), n);
   Expect("the shared element", reals[n - 1], 3);
+}
+
+// Of the stores to `a`, only one side of the `if` meets `scale`, which is read after both.
+[[gnu::noinline]] void EitherThenRead(int mode, double* a, const double* scale, double* c, int n) {
+  if (mode == 0) {
+    for (int i = 0; i < n; i++) a[n + i] = 1;
+  } else {
+    for (int i = 0; i < n; i++) a[i] = 2;
+  }
+  for (int i = 0; i < n; i++) c[i] = scale[0];
+}
+
+[[gnu::noinline]] void EitherInLoop(int mode, double* a, const double* b, double* c, int n) {
+  for (int i = 0; i < n; i++) {
+    if (mode == 0) {
+      a[n + i] = 1;
+    } else {
+      a[i + 1] = i;
+    }
+    c[i] = b[n - i];
+  }
+}
+
+void OverlapOnOneSide(int n) {
+  for (volatile int mode = 0; mode < 2; mode = mode + 1) {
+    std::vector<double> a(2 * n + 1, 7), c(n);
+    EitherThenRead(mode, a.data(), &a[mode == 0 ? n : 0], c.data(), n);
+    Expect("a value that one side writes", c[n - 1], mode + 1);
+    a.assign(2 * n + 1, 7);
+    EitherInLoop(mode, a.data(), &a[mode == 0 ? n - 1 : 0], c.data(), n);
+    Expect("an element that one side has yet to write", c[1], 7);
+    Expect("an element that one side has written", c[n - 1], mode == 0 ? 1 : 0);
+  }
+}
+
+inline void NextRow(int n, double* __restrict to, const double* __restrict from) {
+  for (int j = 0; j < n; j++) to[j] = from[j] + 1;
+}
+
+// The rows of one call are apart, but not those of different calls.
+[[gnu::noinline]] void AllRows(int n, double* to, const double* from) {
+  for (int i = 0; i < n; i++) NextRow(n, to + i * n, from + i * n);
+}
+
+void RestrictOfOneCall(int n) {
+  std::vector<double> rows((n + 1) * n);
+  AllRows(n, &rows[n], rows.data());
+  Expect("the last row", rows[n * n], n);
+}
+
+[[gnu::noinline]] void Narrow(int n, float* to, const double* from) {
+  for (int i = 0; i < n; i++) to[i] = float(from[i]);
+}
+
+void ConversionInPlace(int n) {
+  auto* wide = static_cast<double*>(std::malloc(n * sizeof(double)));
+  EACH(i, n) wide[i] = i;
+  auto* narrow = reinterpret_cast<float*>(wide);
+  Narrow(n, narrow, wide);
+  EACH(i, n) Expect("a number that is converted in place", narrow[i], i);
+  std::free(wide);
 }
 
 struct View {
@@ -112,6 +174,9 @@ void Views(int m) {
 int main() {
   PointersOfOneObject(length);
   OverlapOfOneElement(length);
+  OverlapOnOneSide(length);
+  RestrictOfOneCall(20 * side);
+  ConversionInPlace(100 * length);
   MaskedSubscripts(side);
   Views(side);
   return failures != 0;

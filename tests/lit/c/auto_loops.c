@@ -27,7 +27,7 @@ double judge(int n, double* a, const double* b, const int* at, double (*restrict
 #pragma acc loop seq
     for (int i = 0; i < n; i++) a[i] = 0;
     double pair[2];
-    // CHECK: :[[@LINE+1]]: remark: loop is parallel{{$}}
+    // CHECK: :[[@LINE+1]]: remark: loop is parallel, if a run-time check of its arrays passes
 #pragma acc loop private(pair)
     for (int i = 0; i < n; i++) {
       pair[0] = pair[1] = 1;
