@@ -11,14 +11,16 @@ constexpr size_t kMostPairs = 512;
 constexpr int kMostPieces = 8;
 constexpr uint64_t kQuotaPerArray = 800'000;
 
-// All that a region does with one array.
+// What a region does with one array: either in its statements, or in the loads that Polly has moved
+// before it.
 class Array {
  public:
-  void Add(const polly::MemoryAccess& access, const isl::set& elements, bool is_early) {
+  explicit Array(bool is_read_early) : is_read_early_(is_read_early) {}
+
+  void Add(const polly::MemoryAccess& access, const isl::set& elements) {
     // No scopes, since a `restrict` of an inlined function may hold for one iteration only.
     llvm::AAMDNodes tags;
     tags.TBAA = access.getAccessInstruction()->getAAMetadata().TBAA;
-    is_only_read_early_ &= is_early;
     const auto place = llvm::MemoryLocation::getBeforeOrAfter(access.getOriginalBaseAddr(), tags);
     places_.insert(place);
     if (access.isWrite()) written_places_.insert(place);
@@ -27,10 +29,12 @@ class Array {
 
   bool MayOverwrite(const Array& other, llvm::BatchAAResults& aliases) const {
     return llvm::any_of(written_places_, [&](llvm::MemoryLocation written) {
-      if (!other.is_only_read_early_ && !codegen::IsFortranTag(written.AATags.TBAA))
+      if (!other.is_read_early_ && !codegen::IsFortranTag(written.AATags.TBAA))
         written.AATags.TBAA = nullptr;
       return llvm::any_of(other.places_, [&](const llvm::MemoryLocation& used) {
-        return !aliases.isNoAlias(written, used);
+        // Polly has compared an early load with the stores through its own pointer, but not with
+        // those through another load of that pointer.
+        return used.Ptr != written.Ptr && !aliases.isNoAlias(written, used);
       });
     });
   }
@@ -71,7 +75,7 @@ class Array {
  private:
   llvm::SmallSetVector<llvm::MemoryLocation, 2> places_;
   llvm::SmallSetVector<llvm::MemoryLocation, 2> written_places_;
-  bool is_only_read_early_ = true;  // Before the region, and so before any store.
+  bool is_read_early_;
   std::vector<isl::set> parts_;
   isl::set used_when_;
   isl::ast_expr first_;
@@ -79,20 +83,22 @@ class Array {
 };
 
 std::vector<Array> ArraysOf(polly::Scop& scop) {
-  llvm::MapVector<const polly::ScopArrayInfo*, Array> arrays;
+  llvm::MapVector<llvm::PointerIntPair<const polly::ScopArrayInfo*, 1, bool>, Array> arrays;
+  auto add = [&](const polly::MemoryAccess& access, const isl::set& elements, bool is_early) {
+    arrays.try_emplace({access.getLatestScopArrayInfo(), is_early}, is_early)
+        .first->second.Add(access, elements);
+  };
   for (polly::ScopStmt& statement : scop) {
     for (const polly::MemoryAccess* access : statement) {
       if (!access->isLatestArrayKind()) continue;
-      arrays[access->getLatestScopArrayInfo()].Add(
-          *access, statement.getDomain().apply(access->getLatestAccessRelation()),
+      add(*access, statement.getDomain().apply(access->getLatestAccessRelation()),
           /*is_early=*/false);
     }
   }
   for (const polly::InvariantEquivClassTy& loads : scop.getInvariantAccesses()) {
     for (const polly::MemoryAccess* load : loads.InvariantAccesses) {
       const isl::set element = load->getAddressFunction().range().gist_params(scop.getContext());
-      arrays[load->getLatestScopArrayInfo()].Add(
-          *load, element.intersect_params(loads.ExecutionContext), /*is_early=*/true);
+      add(*load, element.intersect_params(loads.ExecutionContext), /*is_early=*/true);
     }
   }
   const auto all = llvm::make_second_range(arrays);

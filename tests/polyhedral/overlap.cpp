@@ -109,6 +109,22 @@ void ConversionInPlace(int n) {
   std::free(wide);
 }
 
+// Without optimisation, the store and the inner loop each load the vector's pointer.
+[[gnu::noinline]] void StoreThenSpread(std::vector<int>& levels, std::vector<int>& cells, int n) {
+  for (int i = 0; i < 2; i++) {
+    for (signed char j = 0; j < 3; j++) {
+      levels[i] = levels[j] + 1;
+      for (unsigned k = 0; k < unsigned(n); k++) cells[i * n + (n - k - 1)] = levels[i];
+    }
+  }
+}
+
+void TwoLoadsOfOnePointer(int n) {
+  std::vector<int> levels = {0, 10, 20}, cells(2 * n);
+  StoreThenSpread(levels, cells, n);
+  Expect("an element that is written before the inner loop", cells[n], 21);
+}
+
 struct View {
   float& operator()(long i, long j) const { return data[i * row + j]; }
   float& operator()(long i, long j, long k) const { return data[(i * row + j) * depth + k]; }
@@ -177,6 +193,7 @@ int main() {
   OverlapOnOneSide(length);
   RestrictOfOneCall(20 * side);
   ConversionInPlace(100 * length);
+  TwoLoadsOfOnePointer(length);
   MaskedSubscripts(side);
   Views(side);
   return failures != 0;
