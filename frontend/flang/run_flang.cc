@@ -164,12 +164,11 @@ HETC_REROUTE(void, ResolveDirectives,
              (Semantics & semantics, parser::ProgramUnit& unit, Scope* top),
              "_ZN7Fortran9semantics15ResolveAccPartsERNS0_16SemanticsContextERKNS_6parser11ProgramU"
              "nitEPNS0_5ScopeE") {
-  if (ReadsDirectives()) {
-    RespellLogicalComparisons(semantics, unit);
-    CheckDirectives(semantics, unit);
-  }
-  FlangResolveDirectives(semantics, unit, top);
-  if (ReadsDirectives()) CheckBoundNames(semantics, unit);
+  if (!ReadsDirectives()) return FlangResolveDirectives(semantics, unit, top);
+  RespellLogicalComparisons(semantics, unit);
+  CheckDirectives(semantics, unit);
+  KeepNames(unit, [&] { FlangResolveDirectives(semantics, unit, top); });
+  CheckBoundNames(semantics, unit);
 }
 
 HETC_REROUTE(void, LowerTree, (CompilerInstance & flang, Fortran::lower::LoweringBridge& bridge),

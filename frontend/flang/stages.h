@@ -34,6 +34,10 @@ void RespellLogicalComparisons(Semantics& semantics, Fortran::parser::ProgramUni
 // crash on.
 void CheckDirectives(Semantics& semantics, Fortran::parser::ProgramUnit& unit);
 
+// Has Flang resolve the names in directives, and undoes its changes to names that had a meaning.
+void KeepNames(const Fortran::parser::ProgramUnit& unit,
+               const std::function<void()>& resolve_directives);
+
 // Once the names in directives are resolved too: reports a `bind` of what is no procedure.
 void CheckBoundNames(Semantics& semantics, Fortran::parser::ProgramUnit& unit);
 

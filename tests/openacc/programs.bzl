@@ -93,6 +93,7 @@ PROGRAMS = {
         "private_automatic_array.f90",
         "reduction_types.f90",
         "reductions.f90",
+        "shadowed_names.f90",
         "strided_updates.f90",
     ]) | {
         "auto_loops": {"srcs": ["auto_loops.F90"], "cases": "auto_loops.cases"},
