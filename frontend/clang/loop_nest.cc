@@ -71,6 +71,20 @@ Expr* UnitOf(const AstBuilder& ast, clang::QualType type) {
   return is_scaled ? ast.SizeOf(type->getPointeeType()) : ast.Integer(1);
 }
 
+// In `i != end`, an `i` that is narrower than `int` may wrap around on its way. Null for other
+// tests.
+const Expr* NarrowCounter(const clang::ASTContext& context, const Comparison& comparison,
+                          llvm::ArrayRef<Step> steps) {
+  const auto counts = [](int64_t factor) { return factor != 0; };
+  if (comparison.op != clang::BO_NE || llvm::count_if(comparison.factors, counts) != 1)
+    return nullptr;
+  Expr* counter =
+      steps[llvm::find_if(comparison.factors, counts) - comparison.factors.begin()].variable;
+  const bool is_side = NamedVariable(comparison.left) == NamedVariable(counter) ||
+                       NamedVariable(comparison.right) == NamedVariable(counter);
+  return is_side && context.isPromotableIntegerType(counter->getType()) ? counter : nullptr;
+}
+
 std::optional<LimitPlan> AddLimit(Marker& marker, const Comparison& comparison, Expr* gain) {
   const AstBuilder& ast = marker.ast();
   const clang::ASTContext& context = ast.context();
@@ -216,8 +230,12 @@ bool LoopNest::AddDimension(Marker& marker, const CountedLoop& loop,
       gain = ast_.Compute(clang::BO_Add, gain,
                           ast_.Compute(clang::BO_Mul, amount, ast_.Integer(factor)));
     }
-    const std::optional<LimitPlan> limit = AddLimit(marker, comparison, gain);
+    std::optional<LimitPlan> limit = AddLimit(marker, comparison, gain);
     if (!limit) return false;
+    if (const Expr* counter = NarrowCounter(ast_.context(), comparison, loop.steps)) {
+      limit->bits = ast_.context().getTypeSize(counter->getType());
+      limit->is_signed = false;
+    }
     limits.push_back(*limit);
   }
   return true;

@@ -2,6 +2,7 @@
 // to its own elements, so an iteration that runs twice shows as clearly as one that is missed.
 
 #include <limits.h>
+#include <stdint.h>
 
 #include "check.h"
 
@@ -65,6 +66,14 @@ static void variable_types(int n) {
 #pragma acc parallel loop copy(a[0 : n])
   for (int* p = a; p < a + n; p++) *p += 16;
   CHECK_EACH("2.9 types of loop variable", n, a[i], 23 + 8 * (i < 200));
+  int* ring = filled(256, 0);
+  const uint8_t head = opaque(250), tail = opaque(4);
+#pragma acc parallel loop copy(ring[0 : 256])
+  for (uint8_t slot = head; slot != tail; slot++) ring[slot] += 1;
+#pragma acc kernels loop copy(ring[0 : 256])
+  for (uint8_t slot = tail; head != slot; slot -= 2) ring[slot] += 2;
+  CHECK_EACH("2.9 a narrow variable that wraps around", 256, ring[i],
+             (i >= 250 || i < 4) + 2 * (i % 2 == 0 && (i > 250 || i <= 4)));
 }
 
 static void levels(int n) {
