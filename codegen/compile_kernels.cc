@@ -115,9 +115,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
   size_t named = 0;
   if (options.wants_device_code) NoteCarriedScalars(host, launches);
   PrepareKernels(launches, options);
-  for (llvm::CallInst* launch : launches) {
+  for (const auto& [launch, origins] : llvm::zip(launches, FindOrigins(launches))) {
     MergeSizes(KernelOf(*launch), *launch);
-    const Stages& stages = kernels.emplace_back(SplitStages(KernelOf(*launch)));
+    const Stages& stages = kernels.emplace_back(SplitStages(KernelOf(*launch), origins));
     if (llvm::Error error = CheckNoLaunchInside(stages)) return error;
     RemarkOnStages(stages);
     for (llvm::Function* stage : stages.functions) {

@@ -24,7 +24,8 @@ struct KernelPass : llvm::PassInfoMixin<KernelPass> {
 constexpr std::pair<llvm::StringLiteral, void (*)(llvm::Function&)> kSteps[] = {
     {"hetc-flatten", Flatten},
     {"hetc-privatize-scalars", PrivatizeScalars},
-    {"hetc-split-stages", [](llvm::Function& kernel) { SplitStages(kernel); }},
+    {"hetc-split-stages",
+     [](llvm::Function& kernel) { SplitStages(kernel, std::vector<Origin>(kernel.arg_size())); }},
     {"hetc-expand-reductions", ExpandReductions},
     {"hetc-assign-gpu-levels",
      [](llvm::Function& kernel) {

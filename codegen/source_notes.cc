@@ -175,7 +175,9 @@ class Names {
   // As in `v[i]` or `v.data()`, and for the runtime's copies.
   std::string OfResult(llvm::CallBase& call) {
     constexpr unsigned kNameOrHost = 2;
-    if (AsMarker(&call, "hetc_snapshot")) return Of(call.getArgOperand(kNameOrHost));
+    if (AsMarker(&call, "hetc_snapshot") || AsMarker(&call, "hetc_current_value")) {
+      return Of(call.getArgOperand(kNameOrHost));
+    }
     if (llvm::StringRef name;
         AsMarker(&call, "hetc_array_begin") || AsMarker(&call, "hetc_array_begin_guarded")) {
       return llvm::getConstantStringInfo(call.getArgOperand(kNameOrHost), name) ? name.str() : "";

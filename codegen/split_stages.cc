@@ -1,5 +1,6 @@
 #include "codegen/split_stages.h"
 
+#include "codegen/analysis/aliasing.h"
 #include "codegen/host_control.h"
 #include "codegen/kernel_form.h"
 #include "codegen/memory_uses.h"
@@ -7,6 +8,7 @@
 #include "codegen/privatize_scalars.h"
 #include "codegen/segments.h"
 #include "codegen/slice.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
@@ -19,10 +21,36 @@ namespace {
 // The handover memory starts on the host's stack.
 constexpr uint64_t kLargestHandover = 1 << 20;
 
+// For each parameter: whether it points to a lone scalar that the kernel writes under no name.
+llvm::BitVector FindSteadyScalars(llvm::Function& kernel, llvm::ArrayRef<Origin> origins) {
+  llvm::SmallVector<Reference> references;
+  bool knows_all = true;
+  for (llvm::Instruction& step : llvm::instructions(kernel)) {
+    if (WritesMemory(step)) knows_all &= AddReferences(step, references);
+  }
+  const Aliasing aliasing(origins, llvm::to_vector(llvm::make_pointer_range(kernel)));
+  llvm::BitVector steady(kernel.arg_size());
+  for (llvm::Argument& scalar : kernel.args()) {
+    auto is_steady = [&](const MemoryUse& use) {
+      auto is_apart = [&](const Reference& other) {
+        return !other.writes || aliasing.AreApart({use.User(), &scalar}, other);
+      };
+      return !use.writes &&
+             (aliasing.IsVariable(&scalar) || (knows_all && llvm::all_of(references, is_apart)));
+    };
+    steady[scalar.getArgNo()] =
+        ScalarBytes(scalar) != 0 && llvm::all_of(MemoryUsesOf(&scalar), is_steady);
+  }
+  return steady;
+}
+
 class Splitter {
  public:
-  Splitter(llvm::Function& kernel, llvm::ArrayRef<Segment> segments)
-      : kernel_(&kernel), segments_(segments), control_(segments) {
+  Splitter(llvm::Function& kernel, llvm::ArrayRef<Segment> segments, llvm::ArrayRef<Origin> origins)
+      : kernel_(&kernel),
+        segments_(segments),
+        control_(segments),
+        steady_(FindSteadyScalars(kernel, origins)) {
     for (size_t i = 0; i < segments.size(); ++i) {
       for (llvm::BasicBlock* block : segments[i].blocks) segment_of_.try_emplace(block, i);
     }
@@ -140,14 +168,14 @@ class Splitter {
 
   // Addresses of variables, and scalars that the kernel never writes, are the same in every stage.
   Slice NewSlice() const {
-    Slice slice([](llvm::Instruction& instruction) {
+    Slice slice([this](llvm::Instruction& instruction) {
       if (auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
         return alloca->isStaticAlloca();
       }
       auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
       auto* scalar = load ? llvm::dyn_cast<llvm::Argument>(load->getPointerOperand()) : nullptr;
-      return scalar != nullptr && ScalarBytes(*scalar) != 0 &&
-             llvm::none_of(MemoryUsesOf(scalar), [](const MemoryUse& use) { return use.writes; });
+      return scalar != nullptr && scalar->getArgNo() < steady_.size() &&
+             steady_[scalar->getArgNo()];
     });
     for (llvm::PHINode* counter : control_.Counters()) slice.Map(counter, counter);
     return slice;
@@ -213,6 +241,7 @@ class Splitter {
   llvm::Function* kernel_;
   llvm::ArrayRef<Segment> segments_;
   HostControl control_;
+  llvm::BitVector steady_;
   unsigned parameters_ = 0;  // Without the counters.
   llvm::DenseMap<llvm::BasicBlock*, size_t> segment_of_;
   llvm::DenseMap<llvm::BasicBlock*, llvm::CallInst*> loop_of_;  // The outermost parallel one.
@@ -226,12 +255,12 @@ class Splitter {
 
 }  // namespace
 
-Stages SplitStages(llvm::Function& kernel) {
+Stages SplitStages(llvm::Function& kernel, llvm::ArrayRef<Origin> origins) {
   if (AttributeOf(kernel, kKernelAttribute) != kOnceKernel) return {{&kernel}};
   for (const bool nested : {true, false}) {
     const std::vector<Segment> segments = FindSegments(kernel, nested);
     if (segments.empty()) continue;
-    if (Splitter splitter(kernel, segments); splitter.Plan()) return splitter.Split();
+    if (Splitter splitter(kernel, segments, origins); splitter.Plan()) return splitter.Split();
     Simplify(kernel);
   }
   return {{&kernel}};

@@ -6,6 +6,7 @@
 #ifndef HETC_CODEGEN_SPLIT_STAGES_H_
 #define HETC_CODEGEN_SPLIT_STAGES_H_
 
+#include "codegen/analysis/origins.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/Function.h"
 
@@ -22,7 +23,7 @@ struct Stages {
   llvm::Function* control = nullptr;
 };
 
-Stages SplitStages(llvm::Function& kernel);
+Stages SplitStages(llvm::Function& kernel, llvm::ArrayRef<Origin> origins);
 
 }  // namespace hetc::codegen
 

@@ -16,7 +16,8 @@
 // - Nothing is implicit. A compute region reaches a variable through an operand's result, or takes
 //   a scalar as a value from above. Any other value from above is passed as it is. Globals that it
 //   names directly are looked up at launch, as those of routines are.
-// - A private copy starts as raw bytes. Constructors and descriptors are code in the region.
+// - A private copy starts as raw bytes. Constructors and descriptors are code in the region. On
+//   `acc.kernels`, an implicit `firstprivate` scalar starts as the device's copy, if it is present.
 // - An `acc.loop` counts each collapsed or tiled dimension from 0 to its trip count (exclusive, not
 //   negative) in `i64`, outermost first, and is marked `independent`, `auto` or `seq`. One with no
 //   dimensions runs its region once, for the sake of its `private` and `reduction` operands, or to

@@ -9,6 +9,7 @@
 #include "openacc/lowerings.h"
 #include "openacc/outline_kernel.h"
 #include "openacc/queues.h"
+#include "runtime/abi.h"
 
 namespace hetc::openacc {
 namespace {
@@ -18,7 +19,6 @@ namespace LLVM = mlir::LLVM;
 
 // A `firstprivate` variable up to this size travels among the launch's arguments.
 constexpr int64_t kLargestArgument = 256;
-constexpr int64_t kLargestScalar = 32;
 
 // Reads a `firstprivate` variable on the host. Returns its pieces, or else its snapshot's address.
 struct Capture {
@@ -26,14 +26,35 @@ struct Capture {
   mlir::Value snapshot;
 };
 
-Capture EmitCapture(Emitter& emitter, mlir::Value operand, mlir::Value queue) {
+// The type as which the region reads all of the operand at once; or null.
+mlir::Type WholeTypeOf(mlir::Value operand, int64_t bytes) {
+  for (mlir::Operation* user : operand.getUsers()) {
+    auto load = mlir::dyn_cast<LLVM::LoadOp>(user);
+    if (load &&
+        mlir::isa<mlir::Float32Type, mlir::Float64Type, LLVM::LLVMPointerType>(load.getType()) &&
+        mlir::DataLayout().getTypeSize(load.getType()) == static_cast<uint64_t>(bytes)) {
+      return load.getType();
+    }
+  }
+  return {};
+}
+
+Capture EmitCapture(Emitter& emitter, mlir::Value operand, mlir::Value queue, bool in_kernels) {
   const Span span = EmitSpan(emitter, operand);
-  const mlir::Value start = emitter.Offset(acc::getVar(operand.getDefiningOp()), span.offset);
+  mlir::Value start = emitter.Offset(acc::getVar(operand.getDefiningOp()), span.offset);
   const std::optional<int64_t> bytes = ConstantOf(span.bytes);
   Capture capture;
   if (!bytes || *bytes > kLargestArgument) {
     capture.snapshot = emitter.Call("hetc_snapshot", emitter.Pointer(),
                                     {emitter.Site(), queue, start, span.bytes});
+    return capture;
+  }
+  if (in_kernels && acc::getImplicitFlag(operand.getDefiningOp()) && *bytes <= kHetcLargestScalar) {
+    start = emitter.Call("hetc_current_value", emitter.Pointer(),
+                         {emitter.Site(), queue, start, span.bytes});
+  }
+  if (const mlir::Type type = WholeTypeOf(operand, *bytes)) {
+    capture.pieces.push_back(emitter.Load(type, start, /*alignment=*/1));
     return capture;
   }
   for (int64_t offset = 0, size = 8; offset < *bytes; offset += size) {
@@ -54,7 +75,7 @@ void EmitFirstprivate(Emitter& emitter, mlir::Value operand, const Capture& capt
   int64_t offset = 0;
   for (const mlir::Value piece : capture.pieces) {
     emitter.Store(piece, emitter.Offset(copy, offset), /*alignment=*/1);
-    offset += piece.getType().getIntOrFloatBitWidth() / 8;
+    offset += static_cast<int64_t>(mlir::DataLayout().getTypeSize(piece.getType()));
   }
 }
 
@@ -63,7 +84,7 @@ template <typename Op>
 void EmitGangScope(Emitter& emitter, Op op, mlir::Value queue) {
   llvm::SmallVector<Capture> captures;
   for (const mlir::Value operand : op.getFirstprivateOperands()) {
-    captures.push_back(EmitCapture(emitter, operand, queue));
+    captures.push_back(EmitCapture(emitter, operand, queue, std::is_same_v<Op, acc::KernelsOp>));
   }
   mlir::Region body(op);
   body.takeBody(op.getRegion());
@@ -110,7 +131,7 @@ int64_t ScalarBytes(mlir::Value operand) {
   const llvm::SmallVector<mlir::Value> bounds = acc::getBounds(operand.getDefiningOp());
   const int64_t bytes =
       ConstantOf(bounds.front().getDefiningOp<acc::DataBoundsOp>().getExtent()).value_or(0);
-  return bounds.size() == 1 && bytes <= kLargestScalar ? bytes : 0;
+  return bounds.size() == 1 && bytes <= kHetcLargestScalar ? bytes : 0;
 }
 
 void MarkKernel(Emitter& emitter, OutlinedKernel& kernel, llvm::StringRef mode,

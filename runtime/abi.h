@@ -122,6 +122,13 @@ void hetc_data_declare(const HetcSite* site, HetcOperand* operands, int64_t coun
 // may read. All that launch's stages see it, and it is freed after them.
 const void* hetc_snapshot(const HetcSite* site, HetcQueue* queue, const void* host, int64_t bytes);
 
+inline constexpr int64_t kHetcLargestScalar = 32;
+
+// Where the host can read the scalar at `host` as the next launch on `queue` would find it under a
+// `copy` clause. That may wait for the queue. It holds until the calling thread's next call.
+const void* hetc_current_value(const HetcSite* site, HetcQueue* queue, const void* host,
+                               int64_t bytes);
+
 // ---- Kernels ------------------------------------------------------------------------------------
 
 enum HetcLevels : uint32_t { kHetcGang = 1U << 0, kHetcWorker = 1U << 1, kHetcVector = 1U << 2 };

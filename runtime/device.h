@@ -105,6 +105,8 @@ class Stream {
   virtual void Synchronize(const HetcSite* site) = 0;
   // False if it is known that kernels cannot reach this address of the host.
   virtual bool MayReach(const void* host) { return true; }
+  // False if it is known that the work so far does not write this address of the host.
+  virtual bool MayWrite(const void* host) { return true; }
   // The vendor's handle.
   virtual void* Native() { return nullptr; }
   // The end of the work so far. Without it, HETC_PROFILE waits for each piece of work to time it.

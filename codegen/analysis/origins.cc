@@ -1,13 +1,16 @@
 #include "codegen/analysis/origins.h"
 
 #include <cstddef>
+#include <functional>
 
+#include "codegen/analysis/aliasing.h"
 #include "codegen/kernel_form.h"
 #include "codegen/memory_uses.h"
 #include "codegen/privatize_scalars.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "runtime/abi.h"
 
@@ -172,41 +175,125 @@ bool IsHeldOrOptional(llvm::Value* address) {
   });
 }
 
+bool IsWritten(llvm::Value* pointer) {
+  return llvm::any_of(MemoryUsesOf(pointer), std::mem_fn(&MemoryUse::writes));
+}
+
+// Whether the kernel's routines, inlined or not, may use the global while either side changes it.
+bool IsSharedWithRoutines(const llvm::Value* object, llvm::Argument& scalar) {
+  if (!llvm::isa<llvm::GlobalVariable>(object)) return false;
+  const bool is_written = IsWritten(&scalar);
+  return llvm::any_of(llvm::instructions(*scalar.getParent()), [&](llvm::Instruction& step) {
+    if (llvm::SmallVector<Reference> references; !AddReferences(step, references)) {
+      auto* call = llvm::dyn_cast<llvm::CallBase>(&step);
+      if (call != nullptr && !call->onlyAccessesInaccessibleMemOrArgMem()) return true;
+    }
+    return llvm::is_contained(step.operand_values(), object) &&
+           (is_written || !llvm::isa<llvm::LoadInst>(step));
+  });
+}
+
+// The type of the one value that is all that the kernel reaches through the pointer; or null.
+llvm::Type* LoneTypeAt(llvm::Value& pointer) {
+  llvm::Type* type = nullptr;
+  for (llvm::User* user : pointer.users()) {
+    if (llvm::getLoadStorePointerOperand(user) != &pointer) return nullptr;
+    type = llvm::getLoadStoreType(user);
+  }
+  return type;
+}
+
+// Whether one of the kernel's other pointers may lead to the scalar, while either side changes it.
+// If the scalar's address is known elsewhere, that is any pointer to one value of its type.
+bool HasOtherName(llvm::Argument& scalar, llvm::ArrayRef<const llvm::Value*> bases, bool is_known) {
+  const llvm::Value* object = bases[scalar.getArgNo()];
+  auto is_alike = [&](llvm::Value& pointer) {
+    llvm::Type* type = is_known && pointer.getType()->isPointerTy() ? LoneTypeAt(pointer) : nullptr;
+    return type != nullptr && llvm::any_of(scalar.users(), [&](llvm::User* user) {
+             return llvm::getLoadStorePointerOperand(user) && llvm::getLoadStoreType(user) == type;
+           });
+  };
+  auto conflicts = [&](llvm::Value& pointer) { return IsWritten(&scalar) || IsWritten(&pointer); };
+  for (auto [other, base] : llvm::zip(scalar.getParent()->args(), bases)) {
+    const bool is_apart = base != nullptr &&
+                          (llvm::isIdentifiedObject(base) || (llvm::isa<llvm::Argument>(base) &&
+                                                              llvm::isa<llvm::AllocaInst>(object)));
+    if (&other != &scalar && (base == object || (!is_apart && is_alike(other))) &&
+        conflicts(other)) {
+      return true;
+    }
+  }
+  return llvm::any_of(llvm::instructions(*scalar.getParent()), [&](llvm::Instruction& step) {
+    return llvm::isa<llvm::LoadInst>(step) && is_alike(step) && conflicts(step);
+  });
+}
+
+// Whether code other than the function's own may have its address.
+bool IsKnownElsewhere(const llvm::Value* object) {
+  return llvm::isa<llvm::GlobalVariable>(object) ||
+         llvm::any_of(object->uses(), [](const llvm::Use& use) {
+           const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+           return call != nullptr && !call->doesNotCapture(call->getDataOperandNo(&use));
+         });
+}
+
 // What is found out once for a scalar, however many launches take it.
 struct ScalarFacts {
   bool is_held_or_optional = false;
+  bool is_known_elsewhere = false;
   Launches last_launches;
 };
 
-Origin OriginOf(llvm::CallInst& launch, llvm::Argument& parameter,
-                llvm::DenseMap<llvm::Value*, ScalarFacts>& scalars) {
-  auto* device =
-      llvm::dyn_cast<llvm::LoadInst>(launch.getArgOperand(kLaunchArguments + parameter.getArgNo()));
-  if (device == nullptr) return {};
-  const Member operand(device->getPointerOperand(), launch.getDataLayout());
-  if (!operand.Is(offsetof(HetcOperand, device))) return {};
-  llvm::Value* base = operand.Stored(offsetof(HetcOperand, base));
-  auto* flags =
-      llvm::dyn_cast_or_null<llvm::ConstantInt>(operand.Stored(offsetof(HetcOperand, flags)));
-  if (base == nullptr || flags == nullptr) return {};
-
-  Origin origin;
+// The host's side of a parameter that is an operand's address on the device.
+struct Operand {
+  llvm::Value* base = nullptr;
+  bool may_be_absent = false;
   llvm::StringRef name;
-  llvm::getConstantStringInfo(operand.Stored(offsetof(HetcOperand, name)), name);
-  origin.name = name.substr(0, name.find_first_of("[(")).rtrim();
-  llvm::Value* object = llvm::getUnderlyingObject(base, 0);
-  if (!llvm::isIdentifiedObject(object)) return origin;
-  origin.object = object;
-  if (ScalarBytes(parameter) == 0 || base != object ||
-      (flags->getZExtValue() & kHetcIfPresent) != 0) {
-    return origin;
+};
+
+Operand OperandOf(llvm::Value* argument, const llvm::DataLayout& layout) {
+  auto* device = llvm::dyn_cast<llvm::LoadInst>(argument);
+  if (device == nullptr) return {};
+  const Member member(device->getPointerOperand(), layout);
+  if (!member.Is(offsetof(HetcOperand, device))) return {};
+  llvm::Value* base = member.Stored(offsetof(HetcOperand, base));
+  auto* flags =
+      llvm::dyn_cast_or_null<llvm::ConstantInt>(member.Stored(offsetof(HetcOperand, flags)));
+  if (base == nullptr || flags == nullptr) return {};
+  llvm::StringRef name;
+  llvm::getConstantStringInfo(member.Stored(offsetof(HetcOperand, name)), name);
+  return {base, (flags->getZExtValue() & kHetcIfPresent) != 0,
+          name.substr(0, name.find_first_of("[(")).rtrim()};
+}
+
+std::vector<Origin> OriginsOf(llvm::CallInst& launch,
+                              llvm::DenseMap<llvm::Value*, ScalarFacts>& scalars) {
+  llvm::Function& kernel = KernelOf(launch);
+  llvm::SmallVector<Operand> operands;
+  llvm::SmallVector<const llvm::Value*> objects;
+  for (unsigned i = 0; i < kernel.arg_size(); ++i) {
+    operands.push_back(
+        OperandOf(launch.getArgOperand(kLaunchArguments + i), launch.getDataLayout()));
+    objects.push_back(operands[i].base ? llvm::getUnderlyingObject(operands[i].base, 0) : nullptr);
   }
-  const auto [known, is_new] = scalars.try_emplace(object);
-  ScalarFacts& facts = known->second;
-  if (is_new) facts = {IsHeldOrOptional(object), LastLaunchesOf(object)};
-  origin.is_variable = !facts.is_held_or_optional;
-  origin.is_read_later = !origin.is_variable || !facts.last_launches.contains(&launch);
-  return origin;
+  std::vector<Origin> origins(kernel.arg_size());
+  for (auto [origin, parameter, operand, object] :
+       llvm::zip(origins, kernel.args(), operands, objects)) {
+    origin.name = operand.name;
+    if (object == nullptr || !llvm::isIdentifiedObject(object)) continue;
+    origin.object = object;
+    if (ScalarBytes(parameter) == 0 || operand.base != object || operand.may_be_absent) continue;
+    const auto [known, is_new] = scalars.try_emplace(operand.base);
+    ScalarFacts& facts = known->second;
+    if (is_new) {
+      facts = {IsHeldOrOptional(operand.base), IsKnownElsewhere(object),
+               LastLaunchesOf(operand.base)};
+    }
+    origin.is_variable = !facts.is_held_or_optional && !IsSharedWithRoutines(object, parameter) &&
+                         !HasOtherName(parameter, objects, facts.is_known_elsewhere);
+    origin.is_read_later = !origin.is_variable || !facts.last_launches.contains(&launch);
+  }
+  return origins;
 }
 
 }  // namespace
@@ -214,11 +301,7 @@ Origin OriginOf(llvm::CallInst& launch, llvm::Argument& parameter,
 std::vector<std::vector<Origin>> FindOrigins(llvm::ArrayRef<llvm::CallInst*> launches) {
   llvm::DenseMap<llvm::Value*, ScalarFacts> scalars;
   std::vector<std::vector<Origin>> origins;
-  for (llvm::CallInst* launch : launches) {
-    std::vector<Origin>& own = origins.emplace_back();
-    for (llvm::Argument& parameter : KernelOf(*launch).args())
-      own.push_back(OriginOf(*launch, parameter, scalars));
-  }
+  for (llvm::CallInst* launch : launches) origins.push_back(OriginsOf(*launch, scalars));
   return origins;
 }
 

@@ -31,9 +31,9 @@ constexpr int64_t kInliningBudget = 12000;
 constexpr int kDeepestCall = 3;
 
 // These finish the chain themselves where they have to.
-constexpr llvm::StringLiteral kHarmlessCalls[] = {"hetc_queue",       "hetc_loops_queue",
-                                                  "hetc_device_type", "hetc_data_enter",
-                                                  "hetc_data_exit",   "hetc_data_update"};
+constexpr llvm::StringLiteral kHarmlessCalls[] = {
+    "hetc_queue",     "hetc_loops_queue", "hetc_device_type",  "hetc_data_enter",
+    "hetc_data_exit", "hetc_data_update", "hetc_current_value"};
 
 llvm::StringRef CalleeName(const llvm::Value& value) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);

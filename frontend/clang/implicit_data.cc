@@ -254,13 +254,21 @@ class ImplicitData {
                                    "lost; add a 'copy' clause or -fopenacc-serial-copy");
     }
     // `kernels` copies every scalar, but if it is only read and is absent, its value will do.
-    return is_kernels && MayBePresent(id) ? Map(Kind::kCopyin, whole)
-                                          : PassValue(variable, NameOf(id));
+    if (is_kernels && MayBePresent(id, variable)) return Map(Kind::kCopyin, whole);
+    // An operand is read after the construct's waits, and in `kernels` after its queue's results.
+    const bool waits = construct_.Find(Kind::kWait) != nullptr;
+    const bool may_be_arriving =
+        (waits && MayBePresent(id, variable)) ||
+        ((waits || is_kernels) && inside_.function_uses->Of(id).is_assigned_on_queue);
+    return may_be_arriving ? Map(Kind::kFirstprivate, whole) : PassValue(variable, NameOf(id));
   }
 
-  bool MayBePresent(VariableId id) const {
+  bool MayBePresent(VariableId id, Expr* reference) const {
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(id);
-    return variable == nullptr || !variable->hasLocalStorage() ||
+    const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(reference);
+    const bool may_be_shared = name != nullptr && name->refersToEnclosingVariableOrCapture() &&
+                               !name->getType().isConstQualified();
+    return variable == nullptr || !variable->hasLocalStorage() || may_be_shared ||
            variable->getType()->isReferenceType() || inside_.function_uses->Of(id).may_be_present;
   }
 

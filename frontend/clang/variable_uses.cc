@@ -65,6 +65,8 @@ class UseFinder {
         if (Use* use = Note(base, Access::kAddress)) --use->changes;
       });
     }
+    const llvm::SaveAndRestore queued(on_queue_,
+                                      on_queue_ || construct.Find(ClauseKind::kAsync) != nullptr);
     construct.HasLoopPart() ? VisitLoopConstruct(construct.LoopPart()) : Visit(construct.statement);
   }
 
@@ -154,6 +156,7 @@ class UseFinder {
     use.changes += access != Access::kRead ? 1 : 0;
     use.is_assigned |= access == Access::kAssign;
     use.may_be_present |= access == Access::kAddress;
+    use.is_assigned_on_queue |= access == Access::kAssign && on_queue_;
     use.is_assigned_between_loops |= access == Access::kAssign && !in_parallel_loop_;
     use.is_only_reduced &= llvm::is_contained(reduced_, *id);
     use.is_used_whole |= part_ == nullptr;
@@ -232,6 +235,7 @@ class UseFinder {
   llvm::SmallVector<VariableId> hidden_;
   llvm::SmallVector<VariableId> reduced_;
   bool in_parallel_loop_ = false;
+  bool on_queue_ = false;
   clang::MemberExpr* part_ = nullptr;  // The one whose variable is being visited.
 };
 

@@ -20,6 +20,7 @@ struct Use {
   bool is_reduced_by_gangs = false;
   bool is_only_reduced = true;             // It is used only in outermost loops that reduce it.
   bool may_be_present = false;             // `enter data` names it, or its address is taken.
+  bool is_assigned_on_queue = false;       // In a construct with `async`.
   bool needs_clause = false;               // Under `default(none)`.
   bool is_assigned_between_loops = false;  // Outside the loop constructs that may be parallel.
   bool is_used_whole = false;

@@ -143,6 +143,10 @@ bool IsPlainScalar(mlir::Value variable) {
   return reference && fir::isa_trivial(reference.getEleTy());
 }
 
+bool IsUnchanging(fir::FortranVariableOpInterface variable) {
+  return variable.isIntentIn() && !variable.isPointer();
+}
+
 bool IsAssumedSize(mlir::Value shape) {
   if (!shape || !mlir::isa<fir::ShapeOp, fir::ShapeShiftOp>(shape.getDefiningOp())) return false;
   return shape.getDefiningOp()->getOperands().back().getDefiningOp<fir::AssumedSizeExtentOp>();
@@ -194,6 +198,12 @@ bool IsOnlyRead(mlir::Value address, mlir::Operation* construct) {
     if (mlir::isa<hlfir::AssignOp>(use.getOwner())) return use.getOperandNumber() == 0;
     return mlir::isa<fir::LoadOp, fir::BoxDimsOp, fir::BoxEleSizeOp, fir::IsPresentOp>(
         use.getOwner());
+  });
+}
+
+bool MayAssign(hlfir::DeclareOp variable, mlir::Operation* scope) {
+  return !IsUnchanging(variable) && !llvm::all_of(variable.getResults(), [&](mlir::Value base) {
+    return IsOnlyRead(base, scope);
   });
 }
 

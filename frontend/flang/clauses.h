@@ -65,6 +65,9 @@ std::string NameOf(hlfir::DeclareOp variable);
 // A number or logical that is neither allocatable nor a pointer.
 bool IsPlainScalar(mlir::Value variable);
 
+// An INTENT(IN) argument, but not a pointer, whose target may change.
+bool IsUnchanging(fir::FortranVariableOpInterface variable);
+
 bool IsAssumedSize(mlir::Value shape);
 
 bool IsInside(mlir::Operation* op, mlir::Operation* construct);
@@ -78,6 +81,9 @@ llvm::SmallVector<mlir::OpOperand*> UsesInside(mlir::ValueRange values, mlir::Op
 bool AllAccesses(mlir::Value address, mlir::Operation* construct,
                  llvm::function_ref<bool(mlir::OpOperand&)> accepts);
 bool IsOnlyRead(mlir::Value address, mlir::Operation* construct);
+
+// On HLFIR: whether code in `scope` may assign the variable under this name.
+bool MayAssign(hlfir::DeclareOp variable, mlir::Operation* scope);
 
 // The ops of these kinds in `root`, each after those inside it.
 template <typename... Kinds>

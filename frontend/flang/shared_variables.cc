@@ -5,7 +5,9 @@
 #include <string>
 
 #include "frontend/flang/bindings.h"
+#include "frontend/flang/callees.h"
 #include "frontend/flang/clauses.h"
+#include "frontend/flang/read_scalars.h"
 #include "frontend/flang/serial_scalars.h"
 #include "frontend/flang/steps.h"
 
@@ -102,14 +104,11 @@ void WarnIfLost(hlfir::DeclareOp scalar, mlir::Operation* compute) {
          "or -fopenacc-serial-copy";
 }
 
-// Whether the host has to see what the region makes of a scalar that has no clause.
+// Whether the host has to see what a `parallel` or `serial` region makes of a scalar with no
+// clause.
 bool ResultLeaves(hlfir::DeclareOp scalar, mlir::Operation* compute) {
-  if (mlir::isa<acc::KernelsOp>(compute) || IsSerialWith(kCopiesSerialScalars, compute)) {
-    return !fir::FortranVariableOpInterface(scalar).isIntentIn() &&
-           !llvm::all_of(scalar.getResults(),
-                         [&](mlir::Value base) { return IsOnlyRead(base, compute); });
-  }
-  return IsReducedOut(scalar, compute);
+  return IsSerialWith(kCopiesSerialScalars, compute) ? MayAssign(scalar, compute)
+                                                     : IsReducedOut(scalar, compute);
 }
 
 // Device code has its own copy of each named constant.
@@ -123,8 +122,8 @@ class Region {
  public:
   // `declares` are those of the construct's procedure.
   Region(mlir::Operation* compute, llvm::ArrayRef<mlir::Operation*> declares,
-         const SourceFacts& facts)
-      : compute_(compute), declares_(declares), facts_(facts) {}
+         const SourceFacts& facts, const Passings& passings)
+      : compute_(compute), declares_(declares), facts_(facts), passings_(passings) {}
 
   void BindVariable(hlfir::DeclareOp variable) {
     if (fir::FortranVariableOpInterface(variable).isParameter()) {
@@ -183,21 +182,43 @@ class Region {
       return visible.getDataClause();
     }
     if (IsPlainScalar(variable.getOriginalBase())) {
-      if (!visible && !is_declared && !ResultLeaves(variable, compute_)) return std::nullopt;
+      const Passing passing = visible || is_declared ? Passing::kAddress : PassingOf(variable);
+      if (passing == Passing::kHostValue) return std::nullopt;
+      if (passing == Passing::kOperand) return DataClause::acc_firstprivate;
     } else if (DefaultsTo(acc::ClauseDefaultValue::Present, compute_)) {
       return DataClause::acc_present;
     }
     return IsUnchanging(variable) ? DataClause::acc_copyin : DataClause::acc_copy;
   }
 
-  static bool IsUnchanging(fir::FortranVariableOpInterface variable) {
-    return variable.isIntentIn() && !variable.isPointer();
+  Passing PassingOf(hlfir::DeclareOp scalar) const {
+    if (mlir::isa<acc::KernelsOp>(compute_)) return passings_.lookup({compute_, scalar});
+    if (ResultLeaves(scalar, compute_)) return Passing::kAddress;
+    return ReadsAfterWait(scalar, compute_) ? Passing::kOperand : Passing::kHostValue;
   }
 
   mlir::Operation* compute_;
   llvm::ArrayRef<mlir::Operation*> declares_;
   const SourceFacts& facts_;
+  const Passings& passings_;
 };
+
+// A procedure reaches a COMMON block by one address, so the region's own members lie in that copy.
+void MapSharedBlocks(mlir::Operation* compute, const mlir::SymbolTable& symbols) {
+  std::optional<Callees> callees;
+  llvm::DenseSet<mlir::Value> blocks;
+  for (ClauseOp clause : ClausesOf(compute)) {
+    auto member = mlir::dyn_cast_or_null<hlfir::DeclareOp>(NamedBy(clause));
+    if (!member || !member.getStorage() || MakesCopy(clause)) continue;
+    if (!callees) callees.emplace(compute, symbols);
+    if (!callees->UseBlockOf(member) || !blocks.insert(member.getStorage()).second) continue;
+    fir::FirOpBuilder builder = BuilderBefore(compute);
+    ClauseOp block = BuildClause(builder, compute->getLoc(), DataClause::acc_copyin,
+                                 member.getStorage(), "the block of " + NameOf(member));
+    block.setImplicit(true);
+    AddClause(compute, block);
+  }
+}
 
 mlir::LogicalResult CheckClause(ClauseOp clause) {
   const llvm::StringRef name = clause.getName().value_or("");
@@ -227,9 +248,13 @@ mlir::LogicalResult BindSharedVariables(mlir::ModuleOp module, const SourceFacts
   for (mlir::Operation* declare : Collect<acc::DeclareEnterOp>(module)) {
     declares[declare->getParentOp()].push_back(declare);
   }
+  const mlir::SymbolTable symbols(module);
+  const Passings passings = ChoosePassings(module, symbols);
   for (mlir::Operation* compute : Collect<ACC_COMPUTE_CONSTRUCT_OPS>(module)) {
-    Region region(compute, declares[compute->getParentOfType<mlir::func::FuncOp>()], facts);
+    Region region(compute, declares[compute->getParentOfType<mlir::func::FuncOp>()], facts,
+                  passings);
     for (hlfir::DeclareOp variable : OuterVariables(compute)) region.BindVariable(variable);
+    MapSharedBlocks(compute, symbols);
   }
   bool valid = true;
   for (ClauseOp clause : All<ClauseOp>(module)) valid &= succeeded(CheckClause(clause));

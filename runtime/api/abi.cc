@@ -147,6 +147,20 @@ const void* hetc_snapshot(const HetcSite* site, HetcQueue* queue, const void* ho
   return snapshot;
 }
 
+const void* hetc_current_value(const HetcSite* site, HetcQueue* queue, const void* host,
+                               int64_t bytes) {
+  const void* device = DataOf(site, *queue).DeviceAddress(host, bytes);
+  if (device != nullptr && device != host) {
+    thread_local std::byte value[kHetcLargestScalar];
+    rt::Fetch(site, *queue, value, device, bytes);
+    return value;
+  }
+  if (queue->async != kHetcAsyncSync && queue->stream->MayWrite(host)) {
+    queue->stream->Synchronize(site);
+  }
+  return host;
+}
+
 void hetc_launch(HetcQueue* queue, const HetcKernel* kernel, const void* arguments,
                  const HetcSizes* sizes) {
   static constexpr HetcSizes kNoWish = {};

@@ -130,6 +130,7 @@ void Directive::Exit() {
     int64_t& count = part.Has(kHetcDynamic) ? mapping->dynamic_count : mapping->structured_count;
     if (count == 0) continue;
     count = part.Has(kHetcDynamic) && part.Has(kHetcFinalize) ? 0 : count - 1;
+    mapping->NoteExit(part.flags);
     if (Unused(*mapping)) ended.push_back(mapping);
     named_data_ends |= Unused(*mapping) && !part.Has(kHetcImplicit);
   }
@@ -146,7 +147,7 @@ void Directive::Exit() {
   for (const Part& part : parts_) Detach(part);
   for (size_t i = 0; i < parts_.size(); ++i) {
     const Part& part = parts_[i];
-    if (mappings[i] != nullptr && part.Has(kHetcToHost) &&
+    if (mappings[i] != nullptr && mappings[i]->IsCopiedBackBy(part.flags) &&
         (Unused(*mappings[i]) || part.Has(kHetcAlways))) {
       Move(part, *mappings[i], Direction::kToHost);
     }

@@ -63,6 +63,7 @@ bool ExitIfStaying(PresentTable& table, std::span<const HetcOperand> operands,
     }
     --mapping->structured_count;
     mapping->was_left_unsettled |= is_synchronous;
+    mapping->NoteExit(operand.flags);
     lowered[count++] = mapping;
     return true;
   });

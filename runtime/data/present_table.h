@@ -31,6 +31,16 @@ struct Mapping {
   Address Translate(Address host) const { return device + (host - begin); }
   bool Contains(Address from, Address to) const { return begin <= from && to <= end; }
 
+  // An implicit `copyin` stands for a `copy` whose region seems only to read. It does copy back
+  // what a routine, or another thread's region, has written meanwhile under an implicit clause.
+  void NoteExit(uint32_t flags) {
+    holds_implicit_result |= (flags & kHetcImplicit) != 0 && (flags & kHetcToHost) != 0;
+  }
+  bool IsCopiedBackBy(uint32_t flags) const {
+    return (flags & kHetcToHost) != 0 ||
+           (holds_implicit_result && (flags & kHetcImplicit) != 0 && (flags & kHetcToDevice) != 0);
+  }
+
   Address begin;
   Address end;
   Address device;
@@ -42,6 +52,7 @@ struct Mapping {
   int64_t dynamic_count = 0;
   // A synchronous construct has left it, and may not have waited for its kernels.
   bool was_left_unsettled = false;
+  bool holds_implicit_result = false;
   std::map<Address, Attachment> attachments;
   // The table's. Any number of mappings may have one key in an index.
   MappingIndex::iterator device_entry;

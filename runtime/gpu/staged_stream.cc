@@ -166,6 +166,10 @@ void StagedStream::Synchronize(const HetcSite* site) {
   Drain(site);
 }
 
+bool StagedStream::MayWrite(const void* host) {
+  return Immortal<Arrivals>().Overlap({AddressOf(host), 1}) || MayReach(host);
+}
+
 void* StagedStream::Native() {
   lent_ = true;
   return handle();

@@ -36,6 +36,7 @@ class StagedStream : public Stream {
   std::shared_ptr<Marker> Mark() final;
   void Synchronize(const HetcSite* site) final;
   bool MayReach(const void* host) final { return !IsPageable(host); }
+  bool MayWrite(const void* host) final;
   void* Native() final;
 
  protected:

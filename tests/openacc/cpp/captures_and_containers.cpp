@@ -43,6 +43,18 @@ void Captures() {
   generic(p, 1);
   generic(p, 0.5);
   CHECK("2.6.2 captures", a[10], 34 + 4 + 2.5);
+
+  auto fill = [&] {
+#pragma acc kernels
+    for (double& element : a) element = scale;
+  };
+#pragma acc data copy(scale)
+  {
+#pragma acc serial
+    scale = 5;
+    fill();
+  }
+  CHECK("2.6.2 a present scalar that kernels has by capture", a[10], 5);
 }
 
 void Containers() {
