@@ -35,6 +35,8 @@ LANGUAGES = {
 }
 # By the directive that each nest has.
 KINDS = {"parallel loop": "-fopenacc", "kernels loop": "-fopenacc", "": "-fpolyhedral"}
+# Seconds of CPU, and the peak of memory in MiB.
+Cost = tuple[float, float]
 
 
 def source(language: Language, directive: str, regions: int, together: bool) -> str:
@@ -45,8 +47,7 @@ def source(language: Language, directive: str, regions: int, together: bool) -> 
     return "".join(language.function.format(number, body) for number, body in enumerate(bodies))
 
 
-def cost(command: list[str]) -> tuple[float, float]:
-    """Seconds of CPU, and the peak of memory in MiB."""
+def cost(command: list[str]) -> Cost:
     _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
     if status != 0:
         raise SystemExit(f"{' '.join(command)} failed")
@@ -57,6 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hetc", default="hetc")
     parser.add_argument("--regions", type=int, default=100, help="in the smaller file")
+    parser.add_argument("--runs", type=int, default=3, help="of each file; the fastest counts")
     parser.add_argument("--only", default="", help="a regular expression for the rows")
     options = parser.parse_args()
     print("| Language | Regions | Functions | Seconds | Ratio | MiB | Ratio |\n" + "|---" * 7 + "|")
@@ -65,14 +67,16 @@ def main() -> None:
         row = f"| {name} | {kind} | {'one for all' if together else 'one each'} |"
         if not re.search(options.only, row):
             continue
-        costs = []
+        costs: dict[int, list[Cost]] = {options.regions: [], 10 * options.regions: []}
         with tempfile.TemporaryDirectory() as folder:
             path = pathlib.Path(folder, "regions" + LANGUAGES[name].suffix)
-            for regions in options.regions, 10 * options.regions:
+            # In turns, so that a slow spell of the machine meets both sizes.
+            for _, regions in itertools.product(range(options.runs), costs):
                 path.write_text(source(LANGUAGES[name], directive, regions, together))
-                costs.append(cost([options.hetc, KINDS[directive], "--offload-arch=cpu,emu",
-                                   *OPTIMISE, "-c", str(path), "-o", f"{path}.o"]))
-        (time, memory), (more_time, more_memory) = costs
+                costs[regions].append(
+                    cost([options.hetc, KINDS[directive], "--offload-arch=cpu,emu", *OPTIMISE,
+                          "-c", str(path), "-o", f"{path}.o"]))
+        (time, memory), (more_time, more_memory) = (min(runs) for runs in costs.values())
         print(f"{row} {time:.1f} → {more_time:.1f} | {more_time / time:.1f} | "
               f"{memory:.0f} → {more_memory:.0f} | {more_memory / memory:.1f} |", flush=True)
 
