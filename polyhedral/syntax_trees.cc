@@ -105,6 +105,20 @@ isl::schedule_node Insert(isl::schedule_node leaf, const Band& band,
   return leaf.ancestor(descended);
 }
 
+// isl shifts the statements of a strided loop by their distances from the first one. That can
+// reorder two others where the first does not run. It shifts no loop that has a context inside.
+isl::schedule WithoutShifts(const isl::schedule& schedule) {
+  if (schedule.is_null() || isl_union_set_n_set(schedule.domain().get()) < 3) return schedule;
+  auto add_context = [](isl_schedule_node* node, void*) {
+    const isl_size depth = isl_schedule_node_get_schedule_depth(node);
+    if (isl_schedule_node_get_type(node) != isl_schedule_node_leaf || depth <= 0) return node;
+    isl_space* space = isl_space_set_alloc(isl_schedule_node_get_ctx(node), 0, depth);
+    return isl_schedule_node_insert_context(node, isl_set_universe(space));
+  };
+  return isl::manage(
+      isl_schedule_map_schedule_node_bottom_up(schedule.copy(), add_context, nullptr));
+}
+
 }  // namespace
 
 isl::ast_node BuildKernelTree(
@@ -113,11 +127,11 @@ isl::ast_node BuildKernelTree(
   const isl::schedule_node root = isl::schedule::from_domain(instances).root();
   return NewBuild(context, kKernelCounter)
       .set_at_each_domain(annotate)
-      .node_from(Insert(root.child(0), band, instances, {}).schedule());
+      .node_from(WithoutShifts(Insert(root.child(0), band, instances, {}).schedule()));
 }
 
 isl::ast_node BuildHostTree(const isl::schedule& schedule, const isl::set& context) {
-  return NewBuild(context, "t").node_from(schedule);
+  return NewBuild(context, "t").node_from(WithoutShifts(schedule));
 }
 
 isl::ast_node BuildScan(const isl::set& elements, const isl::set& context) {

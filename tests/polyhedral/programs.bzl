@@ -18,6 +18,7 @@ PROGRAMS = {
     "arrays": _compared("arrays.F90"),
     "beside_constructs": {"srcs": ["beside_constructs.f90"], "copts": ["-O2", "-fopenacc"]},
     "containers": _compared("containers.cpp"),
+    "exclusive_statements": {"srcs": ["exclusive_statements.cpp"]},
     "managed": {
         "srcs": ["managed.f90", "managed.cpp"],
         "copts": _EXACT + ["-fopenacc", "-fmanaged-memory"],
