@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "polly/ScopInfo.h"
+#include "polyhedral/quota.h"
 #include "polyhedral/strides.h"
 
 namespace hetc::polyhedral {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "polly/ScopInfo.h"
+#include "polyhedral/quota.h"
 
 namespace hetc::polyhedral {
 namespace {

@@ -3,6 +3,7 @@
 #include "codegen/fortran_tags.h"
 #include "llvm/ADT/MapVector.h"
 #include "polly/ScopInfo.h"
+#include "polyhedral/quota.h"
 
 namespace hetc::polyhedral {
 namespace {

@@ -13,6 +13,7 @@
 #include "polyhedral/cpu_schedule.h"
 #include "polyhedral/gpu_schedule.h"
 #include "polyhedral/places.h"
+#include "polyhedral/quota.h"
 #include "polyhedral/region_code.h"
 #include "polyhedral/remarks.h"
 #include "polyhedral/shapes.h"

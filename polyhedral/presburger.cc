@@ -1,10 +1,8 @@
 #include "polyhedral/presburger.h"
 
 #include <algorithm>
-#include <string>
 
 #include "isl/constraint.h"
-#include "isl/options.h"
 
 namespace hetc::polyhedral {
 namespace {
@@ -14,22 +12,6 @@ constexpr int64_t kLargeBound = 1 << 24;
 isl::set Narrow(const isl::set& set) { return isl::manage(isl_set_drop_unused_params(set.copy())); }
 
 }  // namespace
-
-Quota::Quota(isl::ctx context, uint64_t operations)
-    : context_(context.get()), on_error_(isl_options_get_on_error(context_)) {
-  isl_options_set_on_error(context_, ISL_ON_ERROR_CONTINUE);
-  isl_ctx_reset_error(context_);
-  isl_ctx_reset_operations(context_);
-  isl_ctx_set_max_operations(context_, operations);
-}
-
-Quota::~Quota() {
-  isl_ctx_set_max_operations(context_, 0);
-  isl_ctx_reset_error(context_);
-  isl_options_set_on_error(context_, on_error_);
-}
-
-bool Quota::Exceeded() const { return isl_ctx_last_error(context_) != isl_error_none; }
 
 unsigned RankOf(const isl::set& set) { return std::max(isl_set_dim(set.get(), isl_dim_set), 0); }
 

@@ -1,7 +1,4 @@
 // The operations on isl's sets and functions that several steps need.
-//
-// Once a Quota is spent, every isl call returns null, and a test is neither true nor false. So code
-// under a quota asks `is_true()`, and its result is thrown away if the quota was exceeded.
 
 #ifndef HETC_POLYHEDRAL_PRESBURGER_H_
 #define HETC_POLYHEDRAL_PRESBURGER_H_
@@ -13,22 +10,6 @@
 #include "llvm/ADT/ArrayRef.h"
 
 namespace hetc::polyhedral {
-
-// Counts isl's operations, not time, so that the outcome is the same on every machine.
-class Quota {
- public:
-  Quota(isl::ctx context, uint64_t operations);
-  ~Quota();
-  Quota(const Quota&) = delete;
-  Quota& operator=(const Quota&) = delete;
-
-  // Also if isl failed for another reason.
-  bool Exceeded() const;
-
- private:
-  isl_ctx* context_;
-  int on_error_;
-};
 
 // Functions of statement instances, each of which orders them as one loop does.
 using Functions = std::vector<isl::union_pw_aff>;

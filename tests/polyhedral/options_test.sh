@@ -123,3 +123,9 @@ test_loops_past_a_limit_are_left_alone() {
 test_strided_nest_stays_within_the_quota() {
   prints 'strided.f90:.* kernels on a GPU' hetc -fpolyhedral -O1 --offload-arch=emu -Minfo -c strided.f90
 }
+
+# Its schedule's tableau grows large, and isl's own count of operations would let it run for minutes.
+test_the_quota_counts_the_size_of_a_tableau() {
+  prints 'cuts.f90:.* remark: parallel' \
+    timeout 60 hetc -fpolyhedral -O2 --offload-arch=cpu,emu -Minfo -c cuts.f90
+}

@@ -1,0 +1,33 @@
+// Bounds the work of isl. It counts steps, not time, so that the outcome is the same on every
+// machine.
+//
+// Once a Quota is spent, every isl call returns null, and a test is neither true nor false. So code
+// under a quota asks `is_true()`, and its result is thrown away if the quota was exceeded.
+
+#ifndef HETC_POLYHEDRAL_QUOTA_H_
+#define HETC_POLYHEDRAL_QUOTA_H_
+
+#include <cstdint>
+
+#include "isl/isl-noexceptions.h"
+
+namespace hetc::polyhedral {
+
+class Quota {
+ public:
+  Quota(isl::ctx context, uint64_t operations);
+  ~Quota();
+  Quota(const Quota&) = delete;
+  Quota& operator=(const Quota&) = delete;
+
+  // Also if isl failed for another reason.
+  bool Exceeded() const;
+
+ private:
+  isl_ctx* context_;
+  int on_error_;
+};
+
+}  // namespace hetc::polyhedral
+
+#endif  // HETC_POLYHEDRAL_QUOTA_H_
