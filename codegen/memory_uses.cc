@@ -49,6 +49,10 @@ llvm::SmallVector<MemoryUse> MemoryUsesOf(llvm::Value* pointer) {
   return uses;
 }
 
+bool IsWritten(llvm::Value* pointer) {
+  return llvm::any_of(MemoryUsesOf(pointer), [](const MemoryUse& use) { return use.writes; });
+}
+
 llvm::SmallVector<llvm::AllocaInst*> AllocasOf(llvm::Function& function) {
   llvm::SmallVector<llvm::AllocaInst*> allocas;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {

@@ -20,6 +20,8 @@ struct MemoryUse {
 // The uses of `pointer` and of the addresses computed from it, bar those computations.
 llvm::SmallVector<MemoryUse> MemoryUsesOf(llvm::Value* pointer);
 
+bool IsWritten(llvm::Value* pointer);
+
 llvm::SmallVector<llvm::AllocaInst*> AllocasOf(llvm::Function& function);
 
 // Whether the instruction may change what the program reads later. Markers and hints do not.

@@ -175,10 +175,6 @@ bool IsHeldOrOptional(llvm::Value* address) {
   });
 }
 
-bool IsWritten(llvm::Value* pointer) {
-  return llvm::any_of(MemoryUsesOf(pointer), std::mem_fn(&MemoryUse::writes));
-}
-
 // Whether the kernel's routines, inlined or not, may use the global while either side changes it.
 bool IsSharedWithRoutines(const llvm::Value* object, llvm::Argument& scalar) {
   if (!llvm::isa<llvm::GlobalVariable>(object)) return false;

@@ -35,10 +35,7 @@ HostVariables::HostVariables(llvm::Module& module, const GpuTarget& target) : ta
   if (variables.empty()) return;
   for (llvm::GlobalVariable* variable : variables) {
     KeepDirectUses(*variable);
-    if (!variable->isConstant() &&
-        llvm::any_of(MemoryUsesOf(variable), [](const MemoryUse& use) { return use.writes; })) {
-      written_.insert(variable);
-    }
+    if (!variable->isConstant() && IsWritten(variable)) written_.insert(variable);
   }
   for (llvm::Function* kernel : KernelsOf(module)) {
     const ConstantSet reached = ReachedFrom(ConstantSet(&kernel, &kernel + 1));
