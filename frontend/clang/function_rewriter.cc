@@ -128,6 +128,9 @@ class FunctionRewriter {
   Stmt* Rewrite(const AstBuilder& ast, const Construct& construct, Surroundings& inside) {
     if (construct.kind == Kind::kLoop) return RewriteLoop(ast, construct, inside);
     if (construct.kind == Kind::kAtomic) return RewriteAtomic(ast, construct, file_.plans);
+    if (IsCompute(construct.kind) && construct.Find(ClauseKind::kWait) != nullptr) {
+      return RewriteAfterWaits(ast, construct, inside);
+    }
     Marker marker(ast, construct.kind, file_.plans);
     if (construct.kind == Kind::kCache) {
       for (const Variable& variable : construct.clauses.front()->variables) {
@@ -143,6 +146,31 @@ class FunctionRewriter {
     const Clause* condition = construct.Find(ClauseKind::kIf);
     if (condition == nullptr || HasStatement(construct.kind)) return statement;
     return ast.If(ast.Not(construct.expressions[condition->arguments[0].expression]), statement);
+  }
+
+  // The region's variables may be the results that it waits for. So its `wait` clauses go to a
+  // `data` construct around it, which has the same queue.
+  Stmt* RewriteAfterWaits(const AstBuilder& ast, Construct construct, Surroundings& inside) {
+    Marker waits(ast, Kind::kData, file_.plans);
+    // `data` has no `self` clause, and it is safe for the host to wait.
+    const bool shares_async = construct.Find(ClauseKind::kSelf) == nullptr;
+    for (const Clause* clause : construct.clauses) {
+      const bool is_shared =
+          clause->kind == ClauseKind::kIf || (shares_async && clause->kind == ClauseKind::kAsync);
+      if (is_shared && !clause->arguments.empty()) {
+        const int index = clause->arguments.front().expression;
+        clang::Expr* value = IntegerOf(ast, construct, index);
+        if (value == nullptr) return nullptr;
+        construct.expressions[index] = waits.Save(value);
+      }
+      if ((is_shared || clause->kind == ClauseKind::kWait) &&
+          !waits.AddClause(construct, *clause)) {
+        return nullptr;
+      }
+    }
+    llvm::erase_if(construct.clauses, [](const Clause* c) { return c->kind == ClauseKind::kWait; });
+    Stmt* region = Rewrite(ast, construct, inside);
+    return region == nullptr ? nullptr : waits.Around(region);
   }
 
   static Stmt* RewriteCompute(Marker& marker, const Construct& construct,

@@ -255,11 +255,8 @@ class ImplicitData {
     }
     // `kernels` copies every scalar, but if it is only read and is absent, its value will do.
     if (is_kernels && MayBePresent(id, variable)) return Map(Kind::kCopyin, whole);
-    // An operand is read after the construct's waits, and in `kernels` after its queue's results.
-    const bool waits = construct_.Find(Kind::kWait) != nullptr;
-    const bool may_be_arriving =
-        (waits && MayBePresent(id, variable)) ||
-        ((waits || is_kernels) && inside_.function_uses->Of(id).is_assigned_on_queue);
+    // An operand of `kernels` is read after its queue's results.
+    const bool may_be_arriving = is_kernels && inside_.function_uses->Of(id).is_assigned_on_queue;
     return may_be_arriving ? Map(Kind::kFirstprivate, whole) : PassValue(variable, NameOf(id));
   }
 

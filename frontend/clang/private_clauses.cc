@@ -110,11 +110,7 @@ bool PrivateClauses::AddPrivate(ClauseKind clause, const Section& section) {
     objects_.push_back({section.variable, is_copied});
     if (!is_copied) return true;
   }
-  // An operand is read after the construct's waits.
-  const bool may_be_arriving =
-      construct_.Find(ClauseKind::kWait) != nullptr && !section.element->isPointerType();
-  if (is_copied && is_whole && !may_be_arriving &&
-      ScalarOf(context, section.element) != Binding::Scalar::kOther) {
+  if (is_copied && is_whole && ScalarOf(context, section.element) != Binding::Scalar::kOther) {
     marker_.Bind(Binding::Kind::kValue, section.variable);
   } else {
     BindOperand(marker_, section, AddOperand(marker_, clause, section));

@@ -2,7 +2,6 @@
 
 #include "flang/Optimizer/Builder/HLFIRTools.h"
 #include "flang/Optimizer/Builder/MutableBox.h"
-#include "llvm/ADT/TypeSwitch.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 namespace hetc::frontend::flang {
@@ -179,14 +178,6 @@ void PassByValue(hlfir::DeclareOp scalar, mlir::Operation* construct) {
         inside, location, present, storage, fir::AbsentOp::create(inside, location, type)));
   }
   fir::StoreOp::create(inside, location, fir::LoadOp::create(before, location, source), storage);
-}
-
-bool ReadsAfterWait(hlfir::DeclareOp scalar, mlir::Operation* construct) {
-  return !fir::FortranVariableOpInterface(scalar).isOptional() &&
-         llvm::TypeSwitch<mlir::Operation*, bool>(construct)
-             .Case<ACC_COMPUTE_CONSTRUCT_OPS>(
-                 [](auto op) { return op.getWaitOnlyAttr() || !op.getWaitOperands().empty(); })
-             .Default(false);
 }
 
 hlfir::DeclareOp Bind(ClauseOp clause, mlir::Operation* construct) {

@@ -30,9 +30,6 @@ void InitializeComponents(fir::FirOpBuilder& builder, hlfir::DeclareOp variable)
 // The variables that are declared outside `construct` and used inside, in the order of first use.
 llvm::SmallVector<hlfir::DeclareOp> OuterVariables(mlir::Operation* construct);
 
-// Whether a `wait` clause may change the scalar's value, so that it is too early for PassByValue.
-bool ReadsAfterWait(hlfir::DeclareOp scalar, mlir::Operation* construct);
-
 }  // namespace hetc::frontend::flang
 
 #endif  // HETC_FRONTEND_FLANG_BINDINGS_H_

@@ -146,6 +146,7 @@ bool PrepareDirectives(mlir::ModuleOp module, const SourceFacts& facts,
     ApplyDeclarations(module, facts);
     EndLocalMappings(module);
     if (failed(SimplifyDeviceStatements(module))) return false;
+    SeparateWaits(module);
     CopyHostAssociations(module);
     if (failed(BindPrivateVariables(module)) || failed(BindSharedVariables(module, facts))) {
       return false;

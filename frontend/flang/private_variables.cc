@@ -19,8 +19,7 @@ mlir::LogicalResult BindClause(ClauseOp clause, mlir::Operation* construct) {
   const DataClause kind = clause.getDataClause();
   auto variable = mlir::dyn_cast<hlfir::DeclareOp>(named);
   if (variable && IsPlainScalar(variable.getOriginalBase()) &&
-      (kind == DataClause::acc_private ||
-       (kind == DataClause::acc_firstprivate && !ReadsAfterWait(variable, construct)))) {
+      (kind == DataClause::acc_private || kind == DataClause::acc_firstprivate)) {
     RemoveClause(construct, clause);
     if (kind == DataClause::acc_private) {
       MakeLocal(variable, construct);

@@ -193,8 +193,7 @@ class Region {
 
   Passing PassingOf(hlfir::DeclareOp scalar) const {
     if (mlir::isa<acc::KernelsOp>(compute_)) return passings_.lookup({compute_, scalar});
-    if (ResultLeaves(scalar, compute_)) return Passing::kAddress;
-    return ReadsAfterWait(scalar, compute_) ? Passing::kOperand : Passing::kHostValue;
+    return ResultLeaves(scalar, compute_) ? Passing::kAddress : Passing::kHostValue;
   }
 
   mlir::Operation* compute_;

@@ -24,6 +24,10 @@ void EndLocalMappings(mlir::ModuleOp module);
 // Takes out of statements what a device cannot do: reallocation, and conversion inside an atomic.
 mlir::LogicalResult SimplifyDeviceStatements(mlir::ModuleOp module);
 
+// Has a compute construct wait before it reads its variables, which may be the results it waits
+// for.
+void SeparateWaits(mlir::ModuleOp module);
+
 // Has each call of an internal procedure in a compute region see the region's variables.
 void CopyHostAssociations(mlir::ModuleOp module);
 

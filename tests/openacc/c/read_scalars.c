@@ -1,5 +1,7 @@
 // A scalar that a region only reads has the value that routines and queued regions give it.
 
+#include <stdint.h>
+
 #include "check.h"
 
 static int level = 1;
@@ -89,10 +91,29 @@ static void queues(int n) {
   CHECK_EACH("2.16 results of queued regions", n, b[i], 7 * n);
 }
 
+static void awaited_pointers(int n, int no_queue) {
+  int *a = filled(n, 0), *b = filled(n, 0), *target = a, count = 0, uses = 0;
+  intptr_t address = (intptr_t)b;
+#pragma acc data copy(a[0 : n], b[0 : n])
+  {
+    delay(n, a);
+#pragma acc serial copy(target, count) async(1)
+    {
+      target = (int*)address;
+      count = n * a[0] - 1;
+    }
+#pragma acc parallel loop if (++uses > 0) async(uses++ > 0 ? no_queue : 2) wait(uses++ > 0)
+    for (int i = 0; i < count; i++) target[i] = 3;
+  }
+  CHECK_EACH("2.16 a pointer that a wait clause awaits", n, b[i], i < n - 1 ? 3 : 0);
+  CHECK_EACH("2.16 a clause's argument is evaluated once", 1, uses, 3);
+}
+
 int main(void) {
   routines(opaque(100));
   old_values(opaque(100));
   pointers(opaque(100));
   queues(opaque(3000));
+  awaited_pointers(opaque(3000), opaque(acc_async_sync));
   return failures != 0;
 }

@@ -43,6 +43,16 @@ contains
     a(:last) = a(:last) + by
     !$acc end kernels
   end subroutine
+
+  subroutine fill_awaited(a, value, absent)
+    integer :: a(:), i
+    integer, optional :: value, absent
+    !$acc parallel loop wait(1) firstprivate(absent)
+    do i = 1, size(a)
+      a(i) = a(i) + value
+      if (present(absent)) a(i) = absent
+    end do
+  end subroutine
 end module
 
 program read_scalars
@@ -114,8 +124,15 @@ contains
     do i = 1, n
       a(i) = total
     end do
-    !$acc end data
+    !$acc update self(a)
     call check('2.16 a result that a wait clause awaits', a, spread(n + 7, 1, n))
+    call delay(a)
+    !$acc serial copy(total) async(1)
+    total = 9
+    !$acc end serial
+    call fill_awaited(a, total)
+    !$acc end data
+    call check('2.16 an optional argument that a wait clause awaits', a, spread(9, 1, n))
   end subroutine
 
   subroutine other_names(n)
