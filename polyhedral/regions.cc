@@ -7,6 +7,7 @@
 #include "llvm/Support/SaveAndRestore.h"
 #include "polly/ScopBuilder.h"
 #include "polly/ScopDetection.h"
+#include "polly/Support/SCEVValidator.h"
 #include "polyhedral/aliases.h"
 #include "polyhedral/borders.h"
 
@@ -63,6 +64,20 @@ std::string Describe(const polly::RejectReason& reason) {
     text += " (line " + std::to_string(outermost->getLine()) + ")";
   }
   return text;
+}
+
+// Polly names all loads of one address by one of them. If that one is in code that never runs, it
+// generates an undefined value for the parameter, even where other code uses it.
+bool HasDeadParameter(const polly::Scop& scop) {
+  llvm::SetVector<llvm::Value*> values;
+  for (const llvm::SCEV* parameter : scop.parameters()) {
+    polly::findValues(parameter, *scop.getSE(), values);
+  }
+  return llvm::any_of(values, [&](llvm::Value* value) {
+    auto* step = llvm::dyn_cast<llvm::Instruction>(value);
+    return step != nullptr && scop.contains(step) &&
+           !scop.getDomainConditions(step->getParent()).is_empty().is_false();
+  });
 }
 
 }  // namespace
@@ -131,9 +146,12 @@ std::unique_ptr<polly::Scop> Regions::Model(llvm::Region& region) {
   if (!a.detection.isMaxRegionInScop(region)) return nullptr;
   // polyhedral/overlaps.h makes these. The detection still needs to know that there are some.
   const llvm::SaveAndRestore no_checks(polly::PollyUseRuntimeAliasChecks, false);
-  return polly::ScopBuilder(&region, a.assumptions, a.all, a.function.getDataLayout(), a.dominators,
-                            a.loops, a.detection, a.evolution, a.remarks)
-      .getScop();
+  std::unique_ptr<polly::Scop> scop =
+      polly::ScopBuilder(&region, a.assumptions, a.all, a.function.getDataLayout(), a.dominators,
+                         a.loops, a.detection, a.evolution, a.remarks)
+          .getScop();
+  if (scop != nullptr && HasDeadParameter(*scop)) return nullptr;
+  return scop;
 }
 
 std::string Regions::ObstacleIn(const llvm::Loop& loop) const {

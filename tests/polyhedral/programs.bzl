@@ -19,6 +19,7 @@ PROGRAMS = {
     "beside_constructs": {"srcs": ["beside_constructs.f90"], "copts": ["-O2", "-fopenacc"]},
     "containers": _compared("containers.cpp"),
     "exclusive_statements": {"srcs": ["exclusive_statements.cpp"]},
+    "load_in_empty_loop": {"srcs": ["load_in_empty_loop.f90"]},
     "managed": {
         "srcs": ["managed.f90", "managed.cpp"],
         "copts": _EXACT + ["-fopenacc", "-fmanaged-memory"],
