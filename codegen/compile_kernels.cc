@@ -13,6 +13,7 @@
 #include "codegen/optimize.h"
 #include "codegen/privatize_scalars.h"
 #include "codegen/remarks.h"
+#include "codegen/select_loads.h"
 #include "codegen/source_notes.h"
 #include "codegen/split_stages.h"
 #include "codegen/wide_atomics.h"
@@ -141,6 +142,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>> CompileKernels(llvm::Module& host,
   if (options.optimizes) {
     ChainLaunches(host);
     CutLongFunctions(host);
+  }
+  for (llvm::Function& function : host) {
+    if (!options.optimizes || function.hasOptNone()) KeepLoadsOutOfSelects(function);
   }
   RegisterObject(host);
   if (device != nullptr && WantsRemarks()) PreviewGpuMapping(*device);

@@ -129,3 +129,12 @@ test_the_quota_counts_the_size_of_a_tableau() {
   prints 'cuts.f90:.* remark: parallel' \
     timeout 60 hetc -fpolyhedral -O2 --offload-arch=cpu,emu -Minfo -c cuts.f90
 }
+
+# A blend reads 16 bytes of memory, and the array may end after 4.
+test_unoptimised_code_reads_only_the_element_that_it_selects() {
+  for kind in -fpolyhedral -fopenacc; do
+    hetc "$kind" -O0 -march=x86-64-v3 --offload-arch=cpu -S merge.f90
+    prints vblendvps cat merge.s
+    lacks 'vblendv.*\(%r' cat merge.s
+  done
+}
