@@ -107,6 +107,12 @@ CallForm FormOf(const llvm::CallInst& call) {
   return has_form ? CallForm::kInstruction : CallForm::kLaneByLane;
 }
 
+bool IsDivisionOrRoot(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return instruction.getOpcode() == llvm::Instruction::FDiv || instruction.isIntDivRem() ||
+         (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::sqrt);
+}
+
 bool IsLibraryCall(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   return call != nullptr && call->doesNotAccessMemory() && FormOf(*call) == CallForm::kLibrary;

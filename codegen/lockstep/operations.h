@@ -18,6 +18,8 @@ enum class CallForm : uint8_t { kInstruction, kLibrary, kLaneByLane };
 CallForm FormOf(const llvm::CallInst& call);
 
 bool IsLibraryCall(const llvm::Instruction& instruction);
+// On a GPU, each of these is a long series of instructions.
+bool IsDivisionOrRoot(const llvm::Instruction& instruction);
 
 // The call on `arguments`, which are all vectors.
 llvm::Value* EmitVectorCall(llvm::IRBuilderBase& builder, llvm::CallInst& call,

@@ -131,9 +131,10 @@ class Widener {
   // predict, and may keep an access from a page that is not there, where even a masked one is slow.
   bool IsCheap(llvm::BasicBlock* first) const {
     constexpr size_t kMostInstructions = 50;
-    auto is_slow = [](llvm::Instruction& step) {
+    auto is_slow = [&](llvm::Instruction& step) {
       auto* call = llvm::dyn_cast<llvm::CallInst>(&step);
-      return step.isIntDivRem() || (call != nullptr && FormOf(*call) != CallForm::kInstruction);
+      return (tile_.shape.is_for_gpu ? IsDivisionOrRoot(step) : step.isIntDivRem()) ||
+             (call != nullptr && FormOf(*call) != CallForm::kInstruction);
     };
     llvm::SmallVector<llvm::BasicBlock*> blocks = {first};
     size_t size = 0;

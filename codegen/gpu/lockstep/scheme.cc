@@ -2,9 +2,9 @@
 
 #include "codegen/analysis/counted_loops.h"
 #include "codegen/gpu/lockstep/coalescing.h"
+#include "codegen/lockstep/operations.h"
 #include "codegen/lockstep/widen_operations.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 namespace hetc::codegen::lockstep::gpu {
 namespace {
@@ -26,9 +26,7 @@ size_t FloatOperations(llvm::ArrayRef<llvm::BasicBlock*> blocks) {
   size_t count = 0;
   for (llvm::BasicBlock* block : blocks) {
     for (llvm::Instruction& step : *block) {
-      auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&step);
-      if (step.getOpcode() == llvm::Instruction::FDiv || step.isIntDivRem() ||
-          (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::sqrt)) {
+      if (IsDivisionOrRoot(step)) {
         count += kOfDivision;
       } else if (step.getType()->isFloatingPointTy() &&
                  !llvm::isa<llvm::LoadInst, llvm::PHINode>(step)) {

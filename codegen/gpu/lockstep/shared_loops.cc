@@ -85,17 +85,26 @@ class Stages {
       });
       // With two buffers in turn, one barrier serves each stage.
       const Wide turn = tile_.NewVariables(Wide::Uniform(builder_.getInt32(0)));
-      tile_.Repeat(steps_.first, steps_.end, scheme_.stage_steps, [&](llvm::Value* first) {
+      auto publish = [&] {
         llvm::Value* offset = tile_.Load(turn).pieces[0];
         tile_.Store(Wide::Uniform(builder_.CreateXor(offset, panels_.back().start)), turn);
         llvm::Value* buffer = At(gang_.shared, offset);
         Publish(buffer, fetched);
         gang_.target.EmitBlockBarrier(builder_);
-        for (const auto [element, variable] : llvm::zip(
-                 Fetch(builder_.CreateAdd(first, builder_.getInt64(scheme_.stage_steps))), fetched))
+        return buffer;
+      };
+      llvm::Value* all = builder_.getInt64(scheme_.stage_steps);
+      llvm::Value* left = builder_.CreateURem(builder_.CreateSub(steps_.end, steps_.first), all);
+      llvm::Value* whole_end = builder_.CreateSub(steps_.end, left);
+      // Only whole stages: past a branch around the steps, LLVM would sink the next stage's loads.
+      tile_.Repeat(steps_.first, whole_end, scheme_.stage_steps, [&](llvm::Value* first) {
+        llvm::Value* buffer = publish();
+        for (const auto [element, variable] :
+             llvm::zip(Fetch(builder_.CreateAdd(first, all)), fetched))
           tile_.Store(Wide::Uniform(element), variable);
-        Compute(buffer, first);
+        Unroll(*Compute(buffer, first, all), scheme_.stage_steps);
       });
+      tile_.When(builder_.CreateIsNotNull(left), [&] { Compute(publish(), whole_end, left); });
       gang_.target.EmitBlockBarrier(builder_);
     });
     return carried_.Now();
@@ -254,8 +263,9 @@ class Stages {
     return read;
   }
 
-  void Compute(llvm::Value* buffer, llvm::Value* first) const {
-    auto step = [&](llvm::Value* offset) {
+  // Returns the back edge of its loop.
+  llvm::Instruction* Compute(llvm::Value* buffer, llvm::Value* first, llvm::Value* count) const {
+    return tile_.Repeat(builder_.getInt64(0), count, 1, [&](llvm::Value* offset) {
       SharedLoop::Loaded loaded;
       for (const auto [number, load] : llvm::enumerate(loads_)) {
         if (load != nullptr)
@@ -263,13 +273,7 @@ class Stages {
               load, Read(number, buffer, builder_.CreateTrunc(offset, builder_.getInt32Ty())));
       }
       carried_.Step(builder_.CreateAdd(first, offset), loaded);
-    };
-    llvm::Value* none = builder_.getInt64(0);
-    llvm::Value* all = builder_.getInt64(scheme_.stage_steps);
-    llvm::Value* left = builder_.CreateSub(steps_.end, first);
-    llvm::Value* is_whole = builder_.CreateICmpSGE(left, all);
-    tile_.When(is_whole, [&] { Unroll(*tile_.Repeat(none, all, 1, step), scheme_.stage_steps); });
-    tile_.Repeat(none, builder_.CreateSelect(is_whole, none, left), 1, step);
+    });
   }
 
   const GangTile& gang_;
