@@ -10,6 +10,7 @@ program language
   call array_syntax(opaque(211))
   call array_intrinsics(opaque(13), opaque(7))
   call scalar_intrinsics(opaque(37))
+  call rounding(opaque(1))
   call characters(opaque(37))
   call reallocation()
   grid = 0
@@ -145,6 +146,23 @@ contains
     call check('2.15.1 scalar intrinsics', pack(out, .true.), [(functions(i), i = 1, n)], 1d-12)
     call check('2.15.1 in single precision', real(single, 8), &
                [(sin(1d0*i) + exp(-1d0*i) + i**0.25d0, i = 1, n)], 1d-5)
+  end subroutine
+
+  subroutine rounding(one)
+    integer, intent(in) :: one
+    real(8) :: x(6)
+    real :: y(6)
+    real(8), parameter :: whole(5) = [0, 1, -2, 3, -3]
+    integer :: i
+    x = one*[nearest(0.5d0, -1d0), 0.5d0, -1.5d0, 2.5d0, nearest(-3.5d0, 1d0), 2d0**52 + 1]
+    y = one*[nearest(0.5, -1.0), 0.5, -1.5, 2.5, nearest(-3.5, 1.0), 2.0**23 + 1]
+    !$acc parallel loop
+    do i = 1, 6
+      x(i) = anint(x(i))
+      y(i) = anint(y(i))
+    end do
+    call check('2.15.1 anint at ties and beside them', x, [whole, 2d0**52 + 1])
+    call check('2.15.1 anint in single precision', real(y, 8), [whole, 2d0**23 + 1])
   end subroutine
 
   subroutine characters(n)
