@@ -93,7 +93,7 @@ class Stream {
  public:
   virtual ~Stream() = default;
   virtual void Copy(const HetcSite* site, const Transfer& transfer) = 0;
-  // Copies to the device the bytes that are at `host` now.
+  // Copies to the device the bytes that are at `host` now. No driver sees that address.
   virtual void Send(const HetcSite* site, void* device, const void* host, size_t bytes) = 0;
   virtual void Zero(const HetcSite* site, void* device, size_t bytes) = 0;
   // Reads the parameter before it returns.

@@ -144,13 +144,10 @@ void StagedStream::Copy(const HetcSite* site, const Transfer& transfer) {
 }
 
 void StagedStream::Send(const HetcSite* site, void* device, const void* host, size_t bytes) {
-  PitchedTransfer upload = {Direction::kToDevice, static_cast<char*>(device),
-                            static_cast<const char*>(host), bytes, 1};
+  const PitchedTransfer upload = {Direction::kToDevice, static_cast<char*>(device),
+                                  static_cast<const char*>(host), bytes, 1};
   if (bytes == 0) return;
-  // `host` may be pinned, and the driver would then read it later.
-  const std::vector<char> pageable(upload.from, upload.from + bytes);
-  upload.from = pageable.data();
-  IsSmallUpload(upload) ? Submit(site, upload) : UploadNow(site, upload);
+  IsSmallUpload(upload) ? UploadThrough(site, upload, nullptr) : UploadNow(site, upload);
 }
 
 std::shared_ptr<Marker> StagedStream::Mark() {
@@ -230,17 +227,20 @@ bool StagedStream::Collect(const HetcSite* site, const PitchedTransfer& download
   return true;
 }
 
+// Without a pinned buffer it still takes a copy: the driver would read a pinned source only later.
+void StagedStream::UploadThrough(const HetcSite* site, const PitchedTransfer& upload,
+                                 void* pinned) {
+  std::vector<char> pageable(pinned == nullptr ? BytesOf(upload) : 0);
+  const Legs legs(upload, pinned != nullptr ? pinned : pageable.data());
+  CopyOnHost(legs.by_host);
+  Submit(site, legs.by_device);
+}
+
 void StagedStream::UploadNow(const HetcSite* site, const PitchedTransfer& upload) {
   for (const PitchedTransfer& piece : Cut(upload, PinnedBuffers::kBytes)) {
     void* buffer = buffers_.Borrow(site, asynchronous_ ? kBuffersOfQueues : kBuffersOfPipeline);
-    if (buffer == nullptr) {
-      Submit(site, piece);
-      continue;
-    }
-    const Legs legs(piece, buffer);
-    CopyOnHost(legs.by_host);
-    Submit(site, legs.by_device);
-    buffers_.Return(buffer, Record(site));
+    UploadThrough(site, piece, buffer);
+    if (buffer != nullptr) buffers_.Return(buffer, Record(site));
   }
 }
 

@@ -72,6 +72,7 @@ class StagedStream : public Stream {
   bool IsWorthStaging(const PitchedTransfer& transfer);
   bool ReserveOwnBuffer(size_t bytes);
   bool Collect(const HetcSite* site, const PitchedTransfer& download);
+  void UploadThrough(const HetcSite* site, const PitchedTransfer& upload, void* pinned);
   void UploadNow(const HetcSite* site, const PitchedTransfer& upload);
   void DownloadNow(const HetcSite* site, const PitchedTransfer& download);
   void CopyInTurn(const HetcSite* site, const PitchedTransfer& transfer);

@@ -25,14 +25,22 @@ namespace {
 // A copy is as aligned as its original, up to the alignment of the pool's blocks.
 size_t OffsetInBlock(const void* address) { return reinterpret_cast<uintptr_t>(address) % 256; }
 
+enum class Source : uint8_t { kOneObject, kAnyMemory };
+
 // The host may use its side as soon as this returns.
-void Move(const HetcSite* site, HetcQueue& queue, const char* name, const Transfer& transfer) {
+void Move(const HetcSite* site, HetcQueue& queue, const char* name, const Transfer& transfer,
+          Source source = Source::kOneObject) {
   const bool up = transfer.direction == Direction::kToDevice;
   const EventScope event(up ? acc_ev_enqueue_upload_start : acc_ev_enqueue_download_start,
                          queue.OriginAt(site, acc_construct_parallel),
                          DataEvent{name, up ? transfer.from : transfer.to,
                                    up ? transfer.to : transfer.from, transfer.bytes, true});
-  queue.stream->Copy(site, transfer);
+  // A driver refuses a source that lies partly in memory of its own.
+  if (source == Source::kAnyMemory) {
+    queue.stream->Send(site, transfer.to, transfer.from, transfer.bytes);
+  } else {
+    queue.stream->Copy(site, transfer);
+  }
   queue.stream->Synchronize(site);
 }
 
@@ -121,7 +129,8 @@ void* hetc_array_begin_guarded(const HetcSite* site, HetcQueue* queue, const cha
     if (kept != nullptr) {
       std::memcpy(kept + at, from + at, run);
     } else {
-      rt::Move(site, *queue, name, {rt::Direction::kToDevice, device + at, from + at, run});
+      rt::Move(site, *queue, name, {rt::Direction::kToDevice, device + at, from + at, run},
+               rt::Source::kAnyMemory);
     }
   });
   if (kept != nullptr) {

@@ -82,6 +82,17 @@ static void touches_only_what_exists(void) {
   EXPECT(to[2] == 1);
 }
 
+// What lies beside an array may be the device's own memory, which a driver would not copy from.
+static void passes_over_device_memory(int n) {
+  enum { kBytes = 4 << 20 };
+  char* block = acc_malloc(kBytes);
+  reset();
+  EACH(i, kRoom) x[i] = 0;
+  shift_marked(n, x, y, (double*)(block + kBytes) - n / 2);
+  EXPECT(seen.launches == 1 && y[1] == -1);
+  acc_free(block);
+}
+
 NOINLINE void inside(int n, double* to, const double* from) {
   for (int i = 0; i < n; i++)
     if (i > 0 && i < n - 1) to[i] = from[i - 1] + from[i + 1];
@@ -187,6 +198,7 @@ int main(void) {
   moves_the_accessed_part(length);
   uploads_what_may_stay_unwritten(length);
   touches_only_what_exists();
+  passes_over_device_memory(length);
   knows_conditions_on_counters(length);
   runs_a_table_in_a_wavefront(side);
   leaves_gaps_alone(side);
