@@ -1,12 +1,13 @@
 #include "polyhedral/plain_loops.h"
 
+#include <optional>
+
 #include "codegen/device_code.h"
 #include "codegen/flatten.h"
 #include "codegen/kernel_form.h"
 #include "codegen/lockstep/vector_unit.h"
 #include "codegen/math_calls.h"
 #include "llvm/Analysis/CFG.h"
-
 #include "polly/ScopInfo.h"
 #include "polyhedral/assumptions.h"
 #include "polyhedral/canonical_form.h"
@@ -22,6 +23,7 @@ namespace hetc::polyhedral {
 namespace {
 
 constexpr uint64_t kProgramQuotaPerNest = 2'000'000;
+constexpr uint64_t kQuotaPerRegion = 4'000'000;
 // A region that is known to be smaller is not worth the check that would pass it by.
 constexpr int64_t kLeastWork = 64;
 
@@ -30,6 +32,13 @@ constexpr char kUncheckable[] =
 
 // The C++ library's own loops are instantiated in every file, and are not the user's to ask for.
 constexpr llvm::StringLiteral kLibraryPrefixes[] = {"_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx"};
+
+struct Analysis {
+  std::unique_ptr<polly::Scop> scop;
+  std::optional<Model> model;
+  std::vector<Nest> nests;
+  RegionPlan plan;
+};
 
 class FunctionTransformer {
  public:
@@ -71,20 +80,43 @@ class FunctionTransformer {
   }
 
   void Transform(llvm::Region& region) {
-    const std::unique_ptr<polly::Scop> scop = regions_.Model(region);
-    if (scop == nullptr) return ReportAll(region, kUncheckable);
-    if (scop->isEmpty()) return;
-    const Model model(*scop);
-    if (!model.IsExact()) return ReportAll(region, "it has a subscript that is not affine");
-
-    RegionPlan plan = {BuildCheck(model, regions_.AliasAnalyses())};
-    if (plan.assumptions.is_null()) return ReportAll(region, kUncheckable);
-    const Expressions expressions(model.Context());
-    const std::vector<Nest> nests = ScheduleNests(model);
-    if (!Estimate(model, nests, expressions, plan)) {
-      return ReportAll(region, "its bounds exceed the analysis's quota");
+    std::unique_ptr<Analysis> found;
+    if (!RunOrAbandon(kQuotaPerRegion, [&] {
+          auto analysis = std::make_unique<Analysis>();
+          if (Analyse(region, *analysis)) found = std::move(analysis);
+        })) {
+      return ReportAll(region, "its model exceeds the analysis's quota");
     }
-    if (IsTiny(plan.work)) return ReportAll(region, "it has too few iterations");
+    if (found == nullptr) return;
+    const auto& [scop, model, nests, plan] = *found;
+    for (const Nest& nest : nests) {
+      if (!options_.remark || nest.original.members.empty()) continue;
+      Report(PlaceOf(nest.original.instances, 0), DescribeOutcome(*model, nest, plan));
+    }
+    if (plan.cpu || plan.gpu) EmitRegion(regions_, *model, plan, pending_);
+  }
+
+  // False if the region stays as it is, and needs no more remarks.
+  bool Analyse(llvm::Region& region, Analysis& analysis) {
+    auto refuse = [&](const char* reason) {
+      ReportAll(region, reason);
+      return false;
+    };
+    analysis.scop = regions_.Model(region);
+    if (analysis.scop == nullptr) return refuse(kUncheckable);
+    if (analysis.scop->isEmpty()) return false;
+    const Model& model = analysis.model.emplace(*analysis.scop);
+    if (!model.IsExact()) return refuse("it has a subscript that is not affine");
+
+    RegionPlan& plan = analysis.plan;
+    plan.assumptions = BuildCheck(model, regions_.AliasAnalyses());
+    if (plan.assumptions.is_null()) return refuse(kUncheckable);
+    const Expressions expressions(model.Context());
+    const std::vector<Nest>& nests = analysis.nests = ScheduleNests(model);
+    if (!Estimate(model, nests, expressions, plan)) {
+      return refuse("its bounds exceed the analysis's quota");
+    }
+    if (IsTiny(plan.work)) return refuse("it has too few iterations");
     Band on_cpu = ChooseCpuSchedule(model, nests, cpu_);
     bool exceeded = false;
     plan.cpu = Build(model, nests, /*for_gpu=*/false, exceeded, [&] {
@@ -97,13 +129,9 @@ class FunctionTransformer {
       });
     }
     if (exceeded && !plan.cpu && !plan.gpu) {
-      return ReportAll(region, "its new loops exceed the analysis's quota");
+      return refuse("its new loops exceed the analysis's quota");
     }
-    for (const Nest& nest : nests) {
-      if (!options_.remark || nest.original.members.empty()) continue;
-      Report(PlaceOf(nest.original.instances, 0), DescribeOutcome(model, nest, plan));
-    }
-    if (plan.cpu || plan.gpu) EmitRegion(regions_, model, plan, pending_);
+    return true;
   }
 
   static bool Estimate(const Model& model, const std::vector<Nest>& nests,

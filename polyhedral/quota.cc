@@ -1,5 +1,6 @@
 #include "polyhedral/quota.h"
 
+#include <csetjmp>
 #include <optional>
 
 #include "isl/options.h"
@@ -15,6 +16,12 @@ constexpr int64_t kWeightOfBigEntry = 8;
 
 thread_local std::optional<int64_t> entries_left;
 
+struct Attempt {
+  int64_t entries_left;
+  std::jmp_buf way_out;
+};
+thread_local std::optional<Attempt> attempt;
+
 }  // namespace
 
 // isl's private functions. Each of its numbers takes 64 bits, and a big one is a pointer.
@@ -25,9 +32,13 @@ void Reduce(isl_ctx* context, uint64_t* row, unsigned length) asm("__real_isl_se
 void CountAndReduce(isl_ctx* context, uint64_t* row,
                     unsigned length) asm("__wrap_isl_seq_normalize");
 void CountAndReduce(isl_ctx* context, uint64_t* row, unsigned length) {
-  if (entries_left && length != 0) {
-    *entries_left -= length * (IsSmall(row[0]) != 0 ? 1 : kWeightOfBigEntry);
+  const int64_t entries = length == 0 || IsSmall(row[0]) != 0 ? length : length * kWeightOfBigEntry;
+  if (entries_left) {
+    *entries_left -= entries;
     if (*entries_left < 0) isl_ctx_set_max_operations(context, 1);
+  } else if (attempt) {
+    attempt->entries_left -= entries;
+    if (attempt->entries_left < 0) std::longjmp(attempt->way_out, 1);
   }
   Reduce(context, row, length);
 }
@@ -49,5 +60,13 @@ Quota::~Quota() {
 }
 
 bool Quota::Exceeded() const { return isl_ctx_last_error(context_) != isl_error_none; }
+
+bool RunOrAbandon(uint64_t operations, llvm::function_ref<void()> work) {
+  attempt = Attempt{static_cast<int64_t>(operations) * kEntriesPerOperation};
+  if (setjmp(attempt->way_out) == 0) work();
+  const bool is_done = attempt->entries_left >= 0;
+  attempt.reset();
+  return is_done;
+}
 
 }  // namespace hetc::polyhedral

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "isl/isl-noexceptions.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace hetc::polyhedral {
 
@@ -27,6 +28,11 @@ class Quota {
   isl_ctx* context_;
   int on_error_;
 };
+
+// For code that cannot go on with null, such as Polly's. If what `work` has isl do outside any
+// Quota is too much, it is left where it is, and the result is false. What it had built is never
+// destroyed, so it must change nothing outside until it is done with isl.
+bool RunOrAbandon(uint64_t operations, llvm::function_ref<void()> work);
 
 }  // namespace hetc::polyhedral
 

@@ -138,3 +138,9 @@ test_unoptimised_code_reads_only_the_element_that_it_selects() {
     lacks 'vblendv.*\(%r' cat merge.s
   done
 }
+
+# Polly would take minutes over the conditions under which its bounds do not wrap.
+test_the_model_has_a_quota() {
+  prints "wraps.c:6: remark: not parallel: its model exceeds the analysis's quota" \
+    timeout 60 hetc -fpolyhedral -O1 -Minfo -c wraps.c
+}
