@@ -11,6 +11,7 @@ program shadowed_names
   implicit none
 
   call blocks(opaque(100))
+  call bounds(opaque(100))
   call indices(opaque(100))
   call host_code(opaque(5))
   call finish()
@@ -43,6 +44,26 @@ contains
       end block
     end do
     call check('2.6.1 an array and a renamed variable of a block', a, 3*ramp(n) + 40)
+  end subroutine
+
+  subroutine bounds(n)
+    integer, intent(in) :: n
+    integer :: a(n), last(2), i, k
+    last = 1
+    a = 0
+    block
+      integer :: last(2)
+      last = [n, 3]
+      !$acc parallel loop
+      do i = 1, last(1)
+        !$acc loop seq
+        do k = 1, last(2)
+          a(i) = a(i) + i*k
+        end do
+      end do
+    end block
+    call check("2.9 a block's array in the bounds of loops", a, 6*ramp(n))
+    call check('2.9 the array that it hides', last, [1, 1])
   end subroutine
 
   subroutine indices(n)
