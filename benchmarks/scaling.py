@@ -2,11 +2,13 @@
 """How the time and memory of a compile grow from a file of 100 regions to one of 1,000."""
 
 import argparse
+import concurrent.futures
 import dataclasses
 import itertools
 import os
 import pathlib
 import re
+import statistics
 import tempfile
 
 from compilers import OPTIMISE
@@ -54,29 +56,38 @@ def cost(command: list[str]) -> Cost:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
+def side_by_side(small: list[str], large: list[str]) -> tuple[Cost, Cost]:
+    """Repeats the small compile while the large one runs, so both meet the same slow spells."""
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        of_large = pool.submit(cost, large)
+        runs = [cost(small)]
+        while not of_large.done():
+            runs.append(cost(small))
+    times, memories = zip(*runs)
+    return (statistics.mean(times), statistics.mean(memories)), of_large.result()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hetc", default="hetc")
     parser.add_argument("--regions", type=int, default=100, help="in the smaller file")
-    parser.add_argument("--runs", type=int, default=3, help="of each file; the fastest counts")
     parser.add_argument("--only", default="", help="a regular expression for the rows")
     options = parser.parse_args()
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print("| Language | Regions | Functions | Seconds | Ratio | MiB | Ratio |\n" + "|---" * 7 + "|")
     for name, directive, together in itertools.product(LANGUAGES, KINDS, [False, True]):
         kind = f"`{directive}`" if directive else "plain"
         row = f"| {name} | {kind} | {'one for all' if together else 'one each'} |"
         if not re.search(options.only, row):
             continue
-        costs: dict[int, list[Cost]] = {options.regions: [], 10 * options.regions: []}
         with tempfile.TemporaryDirectory() as folder:
-            path = pathlib.Path(folder, "regions" + LANGUAGES[name].suffix)
-            # In turns, so that a slow spell of the machine meets both sizes.
-            for _, regions in itertools.product(range(options.runs), costs):
+            commands = []
+            for regions in options.regions, 10 * options.regions:
+                path = pathlib.Path(folder, f"regions{regions}{LANGUAGES[name].suffix}")
                 path.write_text(source(LANGUAGES[name], directive, regions, together))
-                costs[regions].append(
-                    cost([options.hetc, KINDS[directive], "--offload-arch=cpu,emu", *OPTIMISE,
-                          "-c", str(path), "-o", f"{path}.o"]))
-        (time, memory), (more_time, more_memory) = (min(runs) for runs in costs.values())
+                commands.append([options.hetc, KINDS[directive], "--offload-arch=cpu,emu",
+                                 *OPTIMISE, "-c", str(path), "-o", f"{path}.o"])
+            (time, memory), (more_time, more_memory) = side_by_side(*commands)
         print(f"{row} {time:.1f} → {more_time:.1f} | {more_time / time:.1f} | "
               f"{memory:.0f} → {more_memory:.0f} | {more_memory / memory:.1f} |", flush=True)
 
