@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "flang/Parser/tools.h"
 #include "frontend/flang/habits.h"
 #include "frontend/flang/parse_tree.h"
 #include "frontend/flang/stages.h"
@@ -207,6 +208,19 @@ class Checker {
     indices_.push_back(bounds ? bounds->name.thing.source : parser::CharBlock());
     WalkInside(loop, *this);
     indices_.pop_back();
+  }
+
+  // Flang's own check takes each name to have a type.
+  void Enter(parser::OpenACCCacheConstruct& construct) {
+    auto& list = std::get<parser::AccObjectListWithModifier>(construct.t);
+    std::get<parser::AccObjectList>(list.t).v.remove_if([&](const parser::AccObject& object) {
+      const auto* designator = std::get_if<parser::Designator>(&object.u);
+      if (designator == nullptr) return false;
+      const auto* symbol = parser::GetLastName(*designator).symbol;
+      if (symbol != nullptr && HasTypeOrRank(*symbol)) return false;
+      ReportError(semantics_, designator->source, "A CACHE directive may name only variables");
+      return true;
+    });
   }
 
   void Enter(parser::OpenACCWaitConstruct& construct) {

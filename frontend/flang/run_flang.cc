@@ -264,6 +264,10 @@ bool IsLogical(const Symbol& symbol) {
   return type && type->category() == Fortran::common::TypeCategory::Logical;
 }
 
+bool HasTypeOrRank(const Symbol& symbol) {
+  return symbol.GetType() != nullptr || symbol.Rank() > 0;
+}
+
 bool IsInCommonBlock(const Symbol& symbol) {
   return Fortran::semantics::FindCommonBlockContaining(symbol) != nullptr;
 }

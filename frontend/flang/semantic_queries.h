@@ -41,6 +41,7 @@ int IntegerKind(const Fortran::semantics::Symbol& symbol);
 
 bool IsLogical(const Fortran::semantics::Symbol& symbol);
 bool IsInCommonBlock(const Fortran::semantics::Symbol& symbol);
+bool HasTypeOrRank(const Fortran::semantics::Symbol& symbol);
 
 // A name that has only a type may be an external function's.
 bool MayNameProcedure(const Fortran::semantics::Symbol& symbol);

@@ -103,3 +103,21 @@ subroutine binds
   ! CHECK: invalid_constructs.f90:[[@LINE+1]]:{{.*}} error: A BIND clause must name one procedure
   !$acc routine(other_name) seq bind(pair)
 end subroutine
+
+subroutine cached(a)
+  type pair
+    real :: x(2)
+  end type
+  type(pair) :: p
+  real :: a(4)
+  !$acc parallel loop
+  do i = 1, 4
+    ! CHECK: invalid_constructs.f90:[[@LINE+1]]:{{.*}} error: A CACHE directive may name only variables
+    !$acc cache(a(1:2), cached)
+    ! CHECK: invalid_constructs.f90:[[@LINE+1]]:{{.*}} error: A CACHE directive may name only variables
+    !$acc cache(pair)
+    ! CHECK: invalid_constructs.f90:[[@LINE+1]]:{{.*}} error: A CACHE directive may name only variables
+    !$acc cache(p%y)
+    a(i) = p%x(1)
+  end do
+end subroutine
